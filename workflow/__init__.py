@@ -1,0 +1,1 @@
+"""Everything that knows LangGraph or approval rules. Nothing here imports Slack."""

@@ -1,0 +1,32 @@
+"""Waiting for the workspace to change, without sleeping or polling."""
+
+import asyncio
+from collections.abc import Callable
+from typing import TypeVar
+
+T = TypeVar("T")
+
+PATIENCE = 30.0
+
+
+class Changes:
+    def __init__(self) -> None:
+        self.count = 0
+        self._next = asyncio.Event()
+
+    def announce(self) -> None:
+        self.count += 1
+        self._next.set()
+        self._next = asyncio.Event()
+
+    async def until(
+        self, find: Callable[[], T | None], complaint: Callable[[], str], within: float | None
+    ) -> T:
+        """The first truthy result of `find`, which is asked again after every change."""
+        try:
+            async with asyncio.timeout(within):
+                while not (found := find()):
+                    await self._next.wait()
+        except TimeoutError:
+            raise TimeoutError(f"After {within:g} s, {complaint()}") from None
+        return found

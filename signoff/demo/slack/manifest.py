@@ -1,0 +1,36 @@
+"""What an app's manifest entitles it to."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+
+@dataclass
+class Grants:
+    """Mutable, so that a test can take a scope away from an installed app."""
+
+    bot_name: str
+    scopes: set[str]
+    commands: dict[str, bool]  # name -> should_escape
+    events: set[str]
+    interactive: bool
+    home_tab: bool
+    messages_tab: bool
+
+    @classmethod
+    def read(cls, manifest: Mapping[str, Any]) -> Self:
+        features = manifest.get("features", {})
+        settings = manifest.get("settings", {})
+        tabs = features.get("app_home", {})
+        return cls(
+            bot_name=features.get("bot_user", {}).get("display_name", "bot"),
+            scopes=set(manifest.get("oauth_config", {}).get("scopes", {}).get("bot", [])),
+            commands={
+                command["command"]: command.get("should_escape", False)
+                for command in features.get("slash_commands", [])
+            },
+            events=set(settings.get("event_subscriptions", {}).get("bot_events", [])),
+            interactive=settings.get("interactivity", {}).get("is_enabled", False),
+            home_tab=tabs.get("home_tab_enabled", False),
+            messages_tab=tabs.get("messages_tab_enabled", False),
+        )

@@ -1,0 +1,136 @@
+"""What the stand-in remembers. Plain data: the rules that change it live elsewhere."""
+
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
+
+Json = dict[str, Any]
+
+TEAM_ID = "T0STANDIN"
+TEAM_DOMAIN = "standin"
+APP_ID = "A0SIGNOFF"
+BOT_ID = "B0SIGNOFF"
+BOT_USER_ID = "U0SIGNOFF"
+
+
+class SlackError(Exception):
+    """Slack's "no". `blame` marks one that a correct app would never have earned."""
+
+    def __init__(self, code: str, *details: str, blame: bool = False, **extra: str) -> None:
+        super().__init__(f"{code}: {'; '.join(details)}" if details else code)
+        self.code = code
+        self.blame = blame
+        self.answer: Json = {"ok": False, "error": code, **extra}
+        if details:
+            self.answer["response_metadata"] = {"messages": [f"[ERROR] {d}" for d in details]}
+
+
+@dataclass
+class Person:
+    id: str
+    name: str
+    _: KW_ONLY
+    guest: bool = False
+    single_channel_guest: bool = False
+    bot: bool = False
+    deactivated: bool = False
+    team_id: str = TEAM_ID
+    enterprise_id: str | None = None
+
+
+@dataclass
+class Channel:
+    id: str
+    name: str
+    has_bot: bool = True
+    private: bool = False
+    dm_with: str | None = None
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What Slack makes of some text: what a reader sees, whom it notifies, what it links."""
+
+    shown: str
+    pings: list[str]
+    links: list[str]
+
+
+@dataclass(frozen=True)
+class Version(Reading):
+    """One state of a message."""
+
+    text: str
+    blocks: list[Json]
+    metadata: Json | None
+    buttons: list[str]
+
+
+@dataclass(eq=False)
+class Post:
+    """A message from the app. With `only_for` it is ephemeral, and no part of the history."""
+
+    channel: str
+    ts: str
+    versions: list[Version]
+    thread_ts: str | None = None
+    only_for: str | None = None
+    deleted: bool = False
+
+    @property
+    def now(self) -> Version:
+        return self.versions[-1]
+
+
+@dataclass(eq=False)
+class View:
+    """A modal or a Home tab. `payload` is the view as Slack sends it back to the app."""
+
+    id: str
+    user_id: str
+    payload: Json = field(default_factory=dict)
+    below: "View | None" = None
+    is_open: bool = True
+    errors: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def stack(self) -> list["View"]:
+        """This view and those it was pushed onto, topmost first."""
+        return [self, *(self.below.stack if self.below else [])]
+
+
+@dataclass(frozen=True)
+class Ack:
+    """The app's HTTP answer. `status` is None if none came within three seconds."""
+
+    status: int | None = None
+    body: str = ""
+    seconds: float = 0.0
+    no_retry: bool = False
+
+
+@dataclass(eq=False)
+class Interaction:
+    """A command, click or submit, with everything that the app did in answer."""
+
+    user_id: str = ""
+    channel: str | None = None
+    source: Post | None = None
+    trigger_id: str = ""
+    trigger_used: bool = False
+    sent_at: float = 0.0
+    sent_at_loop_time: float = 0.0
+    response_url_uses: int = 0
+    ack: Ack = Ack()
+    answers: list[Post] = field(default_factory=list)
+    view: View | None = None
+    errors: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(eq=False)
+class Call:
+    """A request from the app. `answer` is None while it is held, or if it never took effect."""
+
+    method: str
+    args: Json
+    answer: Json | None = None
+    too_early: bool = False

@@ -1,0 +1,63 @@
+"""The ledger of attempts to change the outside world."""
+
+from datetime import datetime
+from typing import Any
+
+from psycopg.types.json import Json
+
+from signoff.store.records import Attempt, AttemptOutcome
+from signoff.store.rows import Connection, fetch_all, fetch_values
+
+
+async def add(conn: Connection, attempt: Attempt) -> bool:
+    """Claim the attempt. False means that someone else has, and the call is theirs to make."""
+    cursor = await conn.execute(
+        """
+        INSERT INTO effect_attempts (decision_id, name, number, started_at)
+        VALUES (%(decision_id)s, %(name)s, %(number)s, %(started_at)s)
+        ON CONFLICT ON CONSTRAINT one_claim_per_attempt DO NOTHING
+        """,
+        vars(attempt),
+    )
+    return cursor.rowcount == 1
+
+
+async def end(
+    conn: Connection, attempt: Attempt, outcome: AttemptOutcome, result: Any, now: datetime
+) -> None:
+    await conn.execute(
+        """
+        UPDATE effect_attempts SET outcome = %(outcome)s, result = %(result)s, ended_at = %(now)s
+        WHERE decision_id = %(decision_id)s AND name = %(name)s AND number = %(number)s
+        """,
+        vars(attempt) | {"outcome": outcome, "result": Json(result), "now": now},
+    )
+
+
+async def of_effect(conn: Connection, decision_id: str, name: str) -> list[Attempt]:
+    """Oldest first."""
+    return await fetch_all(
+        conn,
+        Attempt,
+        """
+        SELECT {columns} FROM effect_attempts
+        WHERE decision_id = %(decision_id)s AND name = %(name)s ORDER BY number
+        """,
+        {"decision_id": decision_id, "name": name},
+    )
+
+
+async def decisions_acted_on(conn: Connection, run_id: str) -> set[str]:
+    """The run's decisions under which something has happened, or may have."""
+    return set(
+        await fetch_values(
+            conn,
+            """
+            SELECT decision_id FROM effect_attempts
+            JOIN decisions ON decisions.id = decision_id
+            JOIN requests ON requests.id = request_id
+            WHERE run_id = %(run_id)s AND effect_attempts.outcome IS DISTINCT FROM 'deferred'
+            """,
+            {"run_id": run_id},
+        )
+    )

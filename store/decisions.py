@@ -1,0 +1,28 @@
+"""Decisions: at most one for each request."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from signoff.store.records import DecisionRecord
+from signoff.store.rows import Connection, fetch_all
+
+
+async def add(conn: Connection, decision: DecisionRecord) -> None:
+    await conn.execute(
+        """
+        INSERT INTO decisions (id, request_id, outcome, decided_by, reason, decided_at)
+        VALUES (%(id)s, %(request_id)s, %(outcome)s, %(decided_by)s, %(reason)s, %(decided_at)s)
+        """,
+        vars(decision),
+    )
+
+
+async def on_requests(conn: Connection, request_ids: Sequence[str]) -> list[DecisionRecord]:
+    query = "SELECT {columns} FROM decisions WHERE request_id = ANY(%(ids)s)"
+    return await fetch_all(conn, DecisionRecord, query, {"ids": list(request_ids)})
+
+
+async def mark_delivered(conn: Connection, id: str, now: datetime) -> None:
+    await conn.execute(
+        "UPDATE decisions SET delivered_at = %(now)s WHERE id = %(id)s", {"id": id, "now": now}
+    )

@@ -1,0 +1,135 @@
+-- Content that came from a graph or a person is `json`, not `jsonb`: json keeps the order of
+-- keys, which is the order of a card's fields, and accepts every escape that JSON allows.
+
+CREATE SEQUENCE run_numbers;
+
+CREATE TABLE runs (
+    id           text PRIMARY KEY,
+    folded_id    text NOT NULL CONSTRAINT run_ids_ignore_case UNIQUE,
+    seq          bigint GENERATED ALWAYS AS IDENTITY UNIQUE,
+    thread       text NOT NULL,
+    workflow     text NOT NULL,
+    input        json NOT NULL,
+    requested_by text,
+    status       text NOT NULL CONSTRAINT known_run_status
+                 CHECK (status IN ('running', 'waiting', 'finished', 'failed', 'cancelled', 'stranded')),
+    error        text,                             -- why it failed or is stranded
+    blocked      text,                             -- why a node has parked
+    report       text,                             -- the last thing the graph reported
+    graph_values json NOT NULL DEFAULT '{}',       -- a copy, so that reading it loads no graph
+    paused_in    text[] NOT NULL DEFAULT '{}',     -- nodes that today's graph must still have
+    unsettled    boolean NOT NULL DEFAULT false,   -- an invoke began and was not seen to end
+    turn         integer NOT NULL DEFAULT 0,       -- fences out an advance that was taken over
+    wakes        integer NOT NULL DEFAULT 0,       -- shows a wake-up that came during an advance
+    due_at       timestamptz,                      -- when it next needs an advance
+    created_at   timestamptz NOT NULL,
+    updated_at   timestamptz NOT NULL
+);
+CREATE INDEX runs_due ON runs (due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX runs_by_status ON runs (status, seq);
+CREATE INDEX runs_by_requester ON runs (requested_by, seq);
+
+CREATE TABLE requests (
+    id           text PRIMARY KEY,
+    seq          bigint GENERATED ALWAYS AS IDENTITY,
+    run_id       text NOT NULL REFERENCES runs,
+    interrupt_id text,
+    digest       text NOT NULL,
+    question     json NOT NULL,
+    rule         json NOT NULL,
+    status       text NOT NULL CONSTRAINT known_request_status
+                 CHECK (status IN ('open', 'approved', 'rejected', 'answered', 'expired',
+                                   'superseded', 'cancelled')),
+    note         text,   -- why it was superseded or cancelled
+    report       text,   -- what the graph says came of it
+    opened_at    timestamptz NOT NULL,
+    closed_at    timestamptz,
+    closed_by    text,   -- who superseded or cancelled it, if a person did
+    CONSTRAINT only_open_requests_are_unclosed CHECK ((status = 'open') = (closed_at IS NULL))
+);
+CREATE INDEX requests_by_run ON requests (run_id, seq);
+
+CREATE TABLE votes (
+    request_id text NOT NULL REFERENCES requests,
+    voter_id   text NOT NULL,
+    choice     text NOT NULL CONSTRAINT known_choice CHECK (choice IN ('approve', 'reject')),
+    reason     text,
+    cast_at    timestamptz NOT NULL,
+    CONSTRAINT one_vote_per_person PRIMARY KEY (request_id, voter_id)
+);
+
+CREATE TABLE decisions (
+    id           text PRIMARY KEY,
+    request_id   text NOT NULL REFERENCES requests CONSTRAINT one_decision_per_request UNIQUE,
+    outcome      text NOT NULL CONSTRAINT known_outcome
+                 CHECK (outcome IN ('approved', 'rejected', 'answered', 'expired')),
+    decided_by   text[] NOT NULL,
+    reason       text,
+    decided_at   timestamptz NOT NULL,
+    delivered_at timestamptz
+);
+
+-- A row is committed before its call is made, so a row with no outcome may have happened.
+CREATE TABLE effect_attempts (
+    decision_id text NOT NULL REFERENCES decisions,
+    name        text NOT NULL,
+    number      integer NOT NULL,
+    outcome     text CONSTRAINT known_attempt_outcome
+                CHECK (outcome IN ('done', 'refused', 'deferred', 'unknown')),
+    result      json,
+    started_at  timestamptz NOT NULL,
+    ended_at    timestamptz,
+    CONSTRAINT one_claim_per_attempt PRIMARY KEY (decision_id, name, number)
+);
+
+-- What Slack should show. A card follows its request; any other kind is posted once.
+CREATE TABLE messages (
+    id           text PRIMARY KEY,           -- a card has its request's id
+    kind         text NOT NULL,
+    run_id       text NOT NULL REFERENCES runs,
+    request_id   text REFERENCES requests,
+    recipient    text,                       -- a channel or a person; NULL is the default channel
+    channel      text,                       -- where it was, or may have been, posted
+    ts           text,
+    intent_at    timestamptz,                -- a post began that has not been accounted for
+    doubt_until  timestamptz,                -- a call of unknown outcome may land until then
+    drawn        text,                       -- digest of what Slack is known to show
+    changes      integer NOT NULL DEFAULT 0, -- shows a change that came during a draw
+    failures     integer NOT NULL DEFAULT 0,
+    error        text,
+    due_at       timestamptz,                -- when it next needs a draw
+    leased_by    text,
+    leased_until timestamptz
+);
+CREATE INDEX messages_due ON messages (due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX messages_by_run ON messages (run_id);
+
+-- Slack's Retry-After covers a method for the whole app, so every worker obeys it.
+CREATE TABLE slack_pauses (
+    method text PRIMARY KEY,
+    until  timestamptz NOT NULL
+);
+
+-- No foreign keys: a refused click may name a request that does not exist.
+CREATE TABLE audit (
+    id          bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    at          timestamptz NOT NULL,
+    event       text NOT NULL,
+    run_id      text,
+    request_id  text,
+    decision_id text,
+    actor       text,
+    door        text NOT NULL,
+    detail      json NOT NULL
+);
+CREATE INDEX audit_by_run ON audit (run_id, id);
+
+CREATE TABLE workers (
+    name    text PRIMARY KEY,   -- also the application_name of its connections
+    seen_at timestamptz NOT NULL
+);
+
+-- The sweep asks whether a job is queued already.
+CREATE INDEX queued_jobs ON procrastinate_jobs (task_name, (args ->> 'id')) WHERE status = 'todo';
+-- Without this, fetching a job turns quadratic when the planner's statistics are stale.
+CREATE INDEX live_job_locks ON procrastinate_jobs (lock) WHERE status IN ('todo', 'doing');

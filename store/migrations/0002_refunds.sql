@@ -1,0 +1,21 @@
+CREATE TABLE refunds (
+    run_id         text PRIMARY KEY REFERENCES runs,
+    order_id       text NOT NULL,   -- the provider's one id for the order: claims use this
+    order_name     text NOT NULL,   -- what people call it
+    amount_minor   bigint NOT NULL CONSTRAINT refunds_are_positive CHECK (amount_minor > 0),
+    currency       text NOT NULL,
+    reason         text,
+    status         text NOT NULL CONSTRAINT known_refund_status
+                   CHECK (status IN ('awaiting_approval', 'paying', 'reconciling', 'completed',
+                                     'rejected', 'expired', 'cancelled', 'failed')),
+    order_shown    json NOT NULL,   -- the order as the current card shows it
+    order_before   json,            -- and as the card before it did, if the order changed
+    decision_id    text REFERENCES decisions,
+    receipt        text,
+    CONSTRAINT money_moves_on_a_decision
+        CHECK (decision_id IS NOT NULL OR status NOT IN ('paying', 'reconciling', 'completed')),
+    CONSTRAINT completed_refunds_have_receipts CHECK (receipt IS NOT NULL OR status <> 'completed')
+);
+CREATE INDEX refunds_by_order ON refunds (order_id);
+CREATE UNIQUE INDEX one_unsettled_claim_per_order ON refunds (order_id)
+    WHERE status IN ('paying', 'reconciling');

@@ -1,0 +1,108 @@
+"""The engine's rows. The migrations say what each column is for."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+RunStatus = Literal["running", "waiting", "finished", "failed", "cancelled", "stranded"]
+Outcome = Literal["approved", "rejected", "answered", "expired"]
+RequestStatus = Literal["open", "superseded", "cancelled"] | Outcome
+Choice = Literal["approve", "reject"]
+AttemptOutcome = Literal["done", "refused", "deferred", "unknown"]
+MessageKind = Literal["card", "result"]
+Door = Literal["slack", "cli", "engine"]
+
+
+@dataclass(frozen=True)
+class Actor:
+    """Who did something, and by which door. Only Slack's door proves who it was."""
+
+    id: str | None
+    door: Door
+
+
+ENGINE = Actor(None, "engine")
+
+
+@dataclass(frozen=True)
+class Run:
+    id: str
+    thread: str
+    workflow: str
+    input: Any
+    requested_by: str | None
+    status: RunStatus
+    error: str | None
+    blocked: str | None
+    report: str | None
+    graph_values: Any
+    paused_in: list[str]
+    unsettled: bool
+    turn: int
+    wakes: int
+    due_at: datetime | None
+    created_at: datetime
+    updated_at: datetime
+
+
+@dataclass(frozen=True)
+class Request:
+    id: str
+    run_id: str
+    interrupt_id: str | None
+    digest: str
+    question: dict[str, Any]
+    rule: dict[str, Any]
+    opened_at: datetime
+    status: RequestStatus = "open"
+    note: str | None = None
+    report: str | None = None
+    closed_at: datetime | None = None
+    closed_by: str | None = None
+
+
+@dataclass(frozen=True)
+class Vote:
+    request_id: str
+    voter_id: str
+    choice: Choice
+    reason: str | None
+    cast_at: datetime
+
+
+@dataclass(frozen=True)
+class DecisionRecord:
+    id: str
+    request_id: str
+    outcome: Outcome
+    decided_by: list[str]
+    reason: str | None
+    decided_at: datetime
+    delivered_at: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Attempt:
+    decision_id: str
+    name: str
+    number: int
+    started_at: datetime
+    outcome: AttemptOutcome | None = None
+    result: Any = None
+
+
+@dataclass(frozen=True)
+class Message:
+    id: str
+    kind: MessageKind
+    run_id: str
+    request_id: str | None
+    recipient: str | None
+    channel: str | None = None
+    ts: str | None = None
+    intent_at: datetime | None = None
+    doubt_until: datetime | None = None
+    drawn: str | None = None
+    changes: int = 0
+    failures: int = 0
+    error: str | None = None

@@ -1,0 +1,61 @@
+"""Requests. What was asked, and under which rule, never changes once a request is open."""
+
+from collections.abc import Sequence
+
+from psycopg.types.json import Json
+
+from signoff.store.records import Request
+from signoff.store.rows import Connection, fetch_all, fetch_optional, fetch_value
+
+
+async def add(conn: Connection, request: Request) -> None:
+    await conn.execute(
+        """
+        INSERT INTO requests (id, run_id, interrupt_id, digest, question, rule, status, opened_at)
+        VALUES (%(id)s, %(run_id)s, %(interrupt_id)s, %(digest)s, %(question)s, %(rule)s,
+                %(status)s, %(opened_at)s)
+        """,
+        vars(request) | {"question": Json(request.question), "rule": Json(request.rule)},
+    )
+
+
+async def find(conn: Connection, id: str) -> Request | None:
+    query = "SELECT {columns} FROM requests WHERE id = %(id)s"
+    return await fetch_optional(conn, Request, query, {"id": id})
+
+
+async def of_runs(conn: Connection, run_ids: Sequence[str]) -> list[Request]:
+    """Oldest first."""
+    query = "SELECT {columns} FROM requests WHERE run_id = ANY(%(ids)s) ORDER BY seq"
+    return await fetch_all(conn, Request, query, {"ids": list(run_ids)})
+
+
+async def close(conn: Connection, closed: Request) -> None:
+    await conn.execute(
+        """
+        UPDATE requests SET status = %(status)s, note = %(note)s, closed_at = %(closed_at)s,
+                            closed_by = %(closed_by)s
+        WHERE id = %(id)s
+        """,
+        vars(closed),
+    )
+
+
+async def set_report(conn: Connection, id: str, report: str) -> None:
+    await conn.execute(
+        "UPDATE requests SET report = %(report)s WHERE id = %(id)s", {"id": id, "report": report}
+    )
+
+
+async def last_decided(conn: Connection, run_id: str, decision_id: str | None) -> str | None:
+    """The id of the run's request that has this decision or, given none, its latest decision."""
+    id: str | None = await fetch_value(
+        conn,
+        """
+        SELECT requests.id FROM requests JOIN decisions ON request_id = requests.id
+        WHERE run_id = %(run_id)s AND decisions.id = coalesce(%(decision_id)s, decisions.id)
+        ORDER BY decided_at DESC, seq DESC LIMIT 1
+        """,
+        {"run_id": run_id, "decision_id": decision_id},
+    )
+    return id

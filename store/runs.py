@@ -1,0 +1,166 @@
+"""Runs. Every transaction that changes a run, or anything under it, calls `lock` first."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from psycopg.types.json import Json
+
+from signoff.store import jobs
+from signoff.store.records import Run, RunStatus
+from signoff.store.rows import (
+    Connection,
+    fetch_all,
+    fetch_one,
+    fetch_optional,
+    fetch_value,
+    fetch_values,
+)
+
+# The first half of a thread's advisory lock key, which keeps it apart from other programs' locks.
+THREAD_LOCKS = 0x53474E46
+
+OPEN: tuple[RunStatus, ...] = ("running", "waiting", "failed", "stranded")
+ENDED: tuple[RunStatus, ...] = ("finished", "cancelled")
+
+
+async def add(
+    conn: Connection, *, id: str, workflow: str, input: Any, by: str | None, now: datetime
+) -> Run | None:
+    """Save and queue a new run. None means that the id is taken, in some letter case."""
+    run = await fetch_optional(
+        conn,
+        Run,
+        """
+        INSERT INTO runs (id, folded_id, thread, workflow, input, requested_by, status,
+                          due_at, created_at, updated_at)
+        VALUES (%(id)s, %(folded)s, %(id)s, %(workflow)s, %(input)s, %(by)s, 'running',
+                %(now)s, %(now)s, %(now)s)
+        ON CONFLICT DO NOTHING
+        RETURNING {columns}
+        """,
+        {
+            "id": id,
+            "folded": id.casefold(),
+            "workflow": workflow,
+            "input": Json(input),
+            "by": by,
+            "now": now,
+        },
+    )
+    if run:
+        await jobs.enqueue(conn, jobs.Job.ADVANCE, [id])
+    return run
+
+
+async def unused_id(conn: Connection) -> str:
+    """The next of T1, T2, ... that nobody has chosen for themselves."""
+    while True:
+        number = await fetch_value(conn, "SELECT nextval('run_numbers')", {})
+        if await find(conn, f"T{number}") is None:
+            return f"T{number}"
+
+
+async def find(conn: Connection, id: str) -> Run | None:
+    """The run with this id, in any letter case."""
+    query = "SELECT {columns} FROM runs WHERE folded_id = %(folded)s"
+    return await fetch_optional(conn, Run, query, {"folded": id.casefold()})
+
+
+async def get(conn: Connection, id: str) -> Run:
+    return await fetch_one(conn, Run, "SELECT {columns} FROM runs WHERE id = %(id)s", {"id": id})
+
+
+async def lock(conn: Connection, id: str) -> Run:
+    query = "SELECT {columns} FROM runs WHERE id = %(id)s FOR NO KEY UPDATE"
+    return await fetch_one(conn, Run, query, {"id": id})
+
+
+async def latest(conn: Connection, statuses: Sequence[RunStatus], limit: int) -> list[Run]:
+    """Newest first."""
+    return await fetch_all(
+        conn,
+        Run,
+        # A status at a time, so that each is a short walk down the index.
+        """
+        SELECT {columns} FROM unnest(%(statuses)s::text[]) AS wanted, LATERAL (
+            SELECT * FROM runs WHERE status = wanted ORDER BY seq DESC LIMIT %(n)s) AS newest
+        ORDER BY seq DESC LIMIT %(n)s
+        """,
+        {"statuses": list(statuses), "n": limit},
+    )
+
+
+async def wake(conn: Connection, id: str, now: datetime) -> None:
+    """Have the run advanced, unless it has ended or needs a repair first."""
+    woken = await fetch_values(
+        conn,
+        """
+        UPDATE runs SET status = 'running', wakes = wakes + 1, due_at = %(now)s,
+                        updated_at = %(now)s
+        WHERE id = %(id)s AND status IN ('running', 'waiting')
+        RETURNING id
+        """,
+        {"id": id, "now": now},
+    )
+    await jobs.enqueue(conn, jobs.Job.ADVANCE, woken)
+
+
+async def begin_turn(conn: Connection, id: str) -> None:
+    """Mark the run unsettled, and fence out whoever advanced it before."""
+    await conn.execute(
+        "UPDATE runs SET unsettled = true, turn = turn + 1 WHERE id = %(id)s", {"id": id}
+    )
+
+
+async def turn_of(conn: Connection, id: str) -> int:
+    return int(await fetch_value(conn, "SELECT turn FROM runs WHERE id = %(id)s", {"id": id}))
+
+
+async def save(conn: Connection, run: Run) -> None:
+    """Write back a run that this transaction has locked."""
+    await conn.execute(
+        """
+        UPDATE runs SET status = %(status)s, error = %(error)s, blocked = %(blocked)s,
+                        graph_values = %(graph_values)s, paused_in = %(paused_in)s,
+                        unsettled = %(unsettled)s, turn = %(turn)s, due_at = %(due_at)s,
+                        updated_at = %(updated_at)s
+        WHERE id = %(id)s
+        """,
+        vars(run) | {"graph_values": Json(run.graph_values)},
+    )
+
+
+async def set_report(conn: Connection, id: str, report: str) -> None:
+    await conn.execute(
+        "UPDATE runs SET report = %(report)s WHERE id = %(id)s", {"id": id, "report": report}
+    )
+
+
+async def try_lock_thread(conn: Connection, thread: str) -> bool:
+    """Take the thread for this connection, until it unlocks or ends."""
+    query = "SELECT pg_try_advisory_lock(%(kind)s, hashtext(%(thread)s))"
+    return bool(await fetch_value(conn, query, {"kind": THREAD_LOCKS, "thread": thread}))
+
+
+async def unlock_threads(conn: Connection) -> None:
+    await conn.execute("SELECT pg_advisory_unlock_all()")
+
+
+async def overdue(conn: Connection, now: datetime) -> list[str]:
+    """Runs that need an advance, though none is queued or under way."""
+    return await fetch_values(
+        conn,
+        """
+        SELECT id FROM runs
+        WHERE due_at <= %(now)s
+          AND NOT EXISTS (SELECT FROM procrastinate_jobs WHERE status = 'todo'
+                          AND task_name = 'advance' AND args ->> 'id' = runs.id)
+          AND hashtext(thread)::oid NOT IN (
+              SELECT objid FROM pg_locks
+              WHERE locktype = 'advisory' AND classid = %(kind)s::oid
+                AND database = (SELECT oid FROM pg_database WHERE datname = current_database()))
+        ORDER BY due_at
+        """,
+        {"now": now, "kind": THREAD_LOCKS},
+    )

@@ -1,0 +1,86 @@
+"""The simulated provider's books."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from signoff.store.rows import Connection, fetch_all, fetch_one, fetch_optional
+
+
+@dataclass(frozen=True)
+class SimOrder:
+    id: str
+    customer: str
+    total_minor: int
+    currency: str
+    refunded_minor: int = 0
+    version: int = 1
+
+
+@dataclass(frozen=True)
+class SimPayment:
+    number: int
+    key: str
+    order_id: str
+    amount_minor: int
+    currency: str
+    paid_at: datetime
+
+
+async def find_order(conn: Connection, id: str, *, lock: bool = False) -> SimOrder | None:
+    query = "SELECT {columns} FROM signoff_sim.orders WHERE folded_id = %(folded)s"
+    query += " FOR UPDATE" if lock else ""
+    return await fetch_optional(conn, SimOrder, query, {"folded": id.casefold()})
+
+
+async def save_order(conn: Connection, order: SimOrder) -> SimOrder:
+    """Create the order, or store it as its next version."""
+    return await fetch_one(
+        conn,
+        SimOrder,
+        """
+        INSERT INTO signoff_sim.orders (id, folded_id, customer, total_minor, currency)
+        VALUES (%(id)s, %(folded)s, %(customer)s, %(total_minor)s, %(currency)s)
+        ON CONFLICT (folded_id) DO UPDATE
+        SET customer = %(customer)s, total_minor = %(total_minor)s, currency = %(currency)s,
+            refunded_minor = %(refunded_minor)s, version = orders.version + 1
+        RETURNING {columns}
+        """,
+        vars(order) | {"folded": order.id.casefold()},
+    )
+
+
+async def add_payment(
+    conn: Connection, order: SimOrder, amount_minor: int, key: str, now: datetime
+) -> SimPayment:
+    return await fetch_one(
+        conn,
+        SimPayment,
+        """
+        INSERT INTO signoff_sim.payments (key, order_id, amount_minor, currency, paid_at)
+        VALUES (%(key)s, %(id)s, %(amount_minor)s, %(currency)s, %(now)s)
+        RETURNING {columns}
+        """,
+        vars(order) | {"key": key, "amount_minor": amount_minor, "now": now},
+    )
+
+
+async def find_payment(conn: Connection, key: str) -> SimPayment | None:
+    query = "SELECT {columns} FROM signoff_sim.payments WHERE key = %(key)s"
+    return await fetch_optional(conn, SimPayment, query, {"key": key})
+
+
+async def payments(conn: Connection) -> list[SimPayment]:
+    query = "SELECT {columns} FROM signoff_sim.payments ORDER BY number"
+    return await fetch_all(conn, SimPayment, query, {})
+
+
+async def arm_fault(conn: Connection, name: str) -> None:
+    await conn.execute(
+        "INSERT INTO signoff_sim.faults VALUES (%(name)s) ON CONFLICT DO NOTHING", {"name": name}
+    )
+
+
+async def spend_fault(conn: Connection, name: str) -> bool:
+    """Whether the fault was armed. It no longer is."""
+    query = "DELETE FROM signoff_sim.faults WHERE name = %(name)s"
+    return (await conn.execute(query, {"name": name})).rowcount == 1

@@ -1,0 +1,18 @@
+"""What graph authors import. Names load on first use, so the command line starts quickly."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from signoff.workflow.ask import Decision, ask, report
+    from signoff.workflow.money import Money
+
+__all__ = ["Decision", "Money", "ask", "report"]
+
+_HOMES = {"Decision": "ask", "Money": "money", "ask": "ask", "report": "ask"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'signoff' has no attribute {name!r}")
+    return getattr(import_module(f"signoff.workflow.{_HOMES[name]}"), name)

@@ -1,0 +1,23 @@
+"""Errors whose message is meant for a person, and is shown as it is."""
+
+
+class Refused(Exception):
+    """What was asked cannot be done, and nothing was stored."""
+
+
+class BadInput(Refused):
+    def __init__(self, field: str, message: str) -> None:
+        super().__init__(message)
+        self.field = field
+
+
+class NotFound(Refused):
+    pass
+
+
+class Conflict(Refused):
+    """The id, or the thread, is already used for something else."""
+
+
+class ConfigError(Exception):
+    """The settings or the config file cannot work."""

@@ -1,0 +1,46 @@
+"""The limits on a run's input."""
+
+import json
+import math
+from typing import Any
+
+from signoff.workflow import typed
+from signoff.workflow.errors import BadInput
+
+MAX_BYTES = 256 * 1024
+MAX_DEPTH = 32
+
+
+def parse_json(text: str | bytes, field: str) -> Any:
+    try:
+        return json.loads(text)
+    except RecursionError:
+        raise _too_deep(field) from None
+    except ValueError as error:
+        raise BadInput(field, f"The {field} is not JSON: {error}.") from None
+
+
+def checked_input(input: Any) -> Any:
+    if input is None:
+        raise BadInput("input", "The input is null, which starts no graph. Give {} for none.")
+    _check(input, depth=1)
+    size = len(json.dumps(input, ensure_ascii=False, separators=(",", ":")).encode())
+    if size > MAX_BYTES:
+        raise BadInput("input", f"The input has {size:,} bytes; the limit is 256 KB.")
+    return input
+
+
+def _check(value: Any, depth: int) -> None:
+    if isinstance(value, str):
+        typed.storable(value, "input", "input")
+    elif isinstance(value, float) and not math.isfinite(value):
+        raise BadInput("input", f"The input holds {value}, which is not a JSON number.")
+    elif isinstance(value, dict | list):
+        if depth > MAX_DEPTH:
+            raise _too_deep("input")
+        for item in [*value, *value.values()] if isinstance(value, dict) else value:
+            _check(item, depth + 1)
+
+
+def _too_deep(field: str) -> BadInput:
+    return BadInput(field, f"The {field} is nested more than {MAX_DEPTH} deep.")

@@ -1,0 +1,55 @@
+"""Changes that people must get to see. Each joins a transaction that has locked the run."""
+
+import secrets
+from dataclasses import replace
+from typing import Literal
+
+from signoff.store import audit, messages, requests, runs
+from signoff.store.records import ENGINE, Actor, Message, Request, Run
+from signoff.store.rows import Connection
+from signoff.workflow.clock import now
+
+
+def new_id(kind: str) -> str:
+    return f"{kind}_{secrets.token_hex(10)}"
+
+
+async def report(conn: Connection, run_id: str, request_id: str | None, text: str) -> None:
+    await audit.add(conn, "reported", run_id, now(), request_id=request_id, text=text)
+    await show_report(conn, run_id, request_id, text)
+
+
+async def show_report(conn: Connection, run_id: str, request_id: str | None, text: str) -> None:
+    """Say what came of a run, on the card of its request if it has one."""
+    await runs.set_report(conn, run_id, text)
+    if request_id:
+        await requests.set_report(conn, request_id, text)
+        await messages.redraw(conn, request_id, now())
+
+
+async def withdraw(
+    conn: Connection,
+    request: Request,
+    status: Literal["superseded", "cancelled"],
+    why: str | None,
+    actor: Actor = ENGINE,
+) -> None:
+    """Close a request so that nothing is done on it, even if it was approved."""
+    closed = replace(request, status=status, note=why, closed_at=now(), closed_by=actor.id)
+    await requests.close(conn, closed)
+    await audit.add(
+        conn,
+        f"request_{status}",
+        request.run_id,
+        now(),
+        actor=actor,
+        request_id=request.id,
+        why=why,
+    )
+    await messages.redraw(conn, request.id, now())
+
+
+async def tell_result(conn: Connection, run: Run, *people: str | None) -> None:
+    """Send each person a direct message saying how the run stands."""
+    for person in dict.fromkeys(filter(None, people)):
+        await messages.add(conn, Message(new_id("msg"), "result", run.id, None, person), now())

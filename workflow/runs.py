@@ -1,0 +1,131 @@
+"""Starting, cancelling and retrying runs."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from signoff.store import attempts, audit, messages, runs
+from signoff.store.database import Database
+from signoff.store.records import Actor, Run
+from signoff.store.rows import Connection
+from signoff.workflow import progress, typed
+from signoff.workflow.catalog import Catalog
+from signoff.workflow.clock import now
+from signoff.workflow.errors import Conflict, Refused
+from signoff.workflow.inputs import checked_input
+from signoff.workflow.policy import Policy
+from signoff.workflow.question import digest_of
+from signoff.workflow.views import RunView, find_run, view_run
+
+
+@dataclass(frozen=True)
+class Change:
+    """The run afterwards. A harmless repeat is not `made`."""
+
+    run: Run
+    made: bool
+
+
+@dataclass(frozen=True)
+class Runs:
+    db: Database
+    policy: Policy
+    catalog: Catalog
+
+    async def start(self, workflow: str, id: str | None, input: Any, by: Actor) -> Change:
+        name = self.catalog[workflow].name
+        _ = self.catalog[name].graph  # one that will not import is refused, not stored to fail
+        id = None if id is None else typed.identifier(id)
+        input = checked_input(input)
+        self.policy.rules_of(name)
+        async with self.db.transaction() as conn:
+            started = await add_run(conn, id or await runs.unused_id(conn), name, input, by)
+        if digest_of(started.run.input) != digest_of(input):
+            raise taken(started.run)
+        return started
+
+    async def cancel(self, id: str, by: Actor) -> Change:
+        """An actor with no id is an operator, who holds the database anyway."""
+        async with self.db.transaction() as conn:
+            view = await _locked(conn, id)
+            if view.run.status == "cancelled":
+                return Change(view.run, made=False)
+            if not (why_not := await self._why_not_cancel(conn, view, by)):
+                return Change(await self._cancel(conn, view, by), made=True)
+            await audit.add(conn, "cancel_refused", view.run.id, now(), actor=by, why=why_not)
+        raise Refused(why_not)
+
+    async def retry(self, id: str, by: Actor) -> Change:
+        """Continue from the last checkpoint. This can never stand in for an approval."""
+        async with self.db.transaction() as conn:
+            view = await _locked(conn, id)
+            run = view.run
+            if run.status == "waiting":
+                raise Refused(
+                    f"{run.id} is waiting for a person, and a retry cannot decide for them. "
+                    "Approve, reject or cancel it."
+                )
+            if run.status in ("finished", "cancelled"):
+                raise Refused(f"{run.id} is {run.status}, so there is nothing to retry.")
+            retried = replace(run, status="running", error=None)
+            await runs.save(conn, retried)
+            await runs.wake(conn, run.id, now())
+            await audit.add(conn, "run_retried", run.id, now(), actor=by)
+            if view.latest:
+                await messages.redraw(conn, view.latest.request.id, now())
+            return Change(retried, made=run.status != "running")
+
+    async def _why_not_cancel(self, conn: Connection, view: RunView, by: Actor) -> str | None:
+        run = view.run
+        if by.id and not self.policy.is_involved(view, by.id):
+            return (
+                f"Only the person who asked for {run.id}, or one of its approvers, can cancel it."
+            )
+        if run.status == "finished":
+            return f"It is too late to cancel {run.id}: it has finished."
+        if not view.open_requests and await attempts.decisions_acted_on(conn, run.id):
+            return f"It is too late to cancel {run.id}: it is already being carried out."
+        return None
+
+    async def _cancel(self, conn: Connection, view: RunView, by: Actor) -> Run:
+        run = replace(
+            view.run,
+            status="cancelled",
+            blocked=None,
+            due_at=None,
+            updated_at=now(),
+            turn=view.run.turn + 1,  # stops an advance that is under way
+        )
+        await runs.save(conn, run)
+        await audit.add(conn, "run_cancelled", run.id, now(), actor=by)
+        for request in view.requests:
+            unused = request.undelivered or (request.is_latest and not view.open_requests)
+            if request.is_open or (unused and request.request.status == "approved"):
+                await progress.withdraw(conn, request.request, "cancelled", None, by)
+        if (workflow := self.catalog.get(run.workflow)) and workflow.on_cancel:
+            await workflow.on_cancel(conn, run)
+        if by.id != run.requested_by:
+            await progress.tell_result(conn, run, run.requested_by)
+        return run
+
+
+async def add_run(conn: Connection, id: str, workflow: str, input: Any, by: Actor) -> Change:
+    """Start a run or, if this person has started this workflow under this id, find that one."""
+    if run := await runs.add(conn, id=id, workflow=workflow, input=input, by=by.id, now=now()):
+        await audit.add(conn, "run_started", id, run.created_at, actor=by, workflow=workflow)
+        return Change(run, made=True)
+    earlier = await find_run(conn, id)
+    if (earlier.workflow, earlier.requested_by) != (workflow, by.id):
+        raise taken(earlier)
+    return Change(earlier, made=False)
+
+
+def taken(run: Run) -> Conflict:
+    return Conflict(
+        f"The id {run.id} is taken by a {run.workflow} run with other input or another requester. "
+        "Choose another id."
+    )
+
+
+async def _locked(conn: Connection, typed_id: str) -> RunView:
+    run = await find_run(conn, typed_id)
+    return await view_run(conn, await runs.lock(conn, run.id))

@@ -1,0 +1,105 @@
+"""The last step of an advance: one transaction brings our rows level with the graph."""
+
+from collections.abc import Set
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from typing import Literal
+
+from signoff.store import audit, decisions, messages, runs
+from signoff.store.records import Run, RunStatus
+from signoff.store.rows import Connection
+from signoff.workflow import progress
+from signoff.workflow.active import TakenOver
+from signoff.workflow.approvals import open_request
+from signoff.workflow.clock import now
+from signoff.workflow.interrupts import Pending, Position
+from signoff.workflow.policy import Policy
+from signoff.workflow.views import RequestView, RunView, view_run
+
+
+def deliverable(view: RequestView, position: Position, acted_on: Set[str]) -> Pending | None:
+    """The request's interrupt, if that still asks what the card showed."""
+    pending = position.pending.get(view.request.interrupt_id or "")
+    if pending is None or not (view.is_open or view.undelivered):
+        return None
+    # Asking afresh about something that may be done already could get it done twice.
+    acted = view.decision is not None and view.decision.id in acted_on
+    return pending if acted or pending.digest == view.request.digest else None
+
+
+@dataclass(frozen=True)
+class Settlement:
+    conn: Connection
+    began: Run
+
+    async def paused(self, position: Position, policy: Policy, acted_on: Set[str]) -> bool:
+        """The graph has stopped by itself. True means that it has been woken again already."""
+        async with self.conn.transaction():
+            view = await self._lock()
+            asked = await self._review_requests(view, position, acted_on)
+            for pending in position.pending.values():
+                if pending.id not in asked:
+                    rule = policy.rule_for(view.run.workflow, view.run.requested_by)
+                    await open_request(
+                        self.conn, view.run, pending.question(), rule, pending.id, pending.digest
+                    )
+
+            woken = bool(position.nodes) and view.run.wakes != self.began.wakes
+            waits = [timedelta(seconds=parked.seconds) for parked in position.parked]
+            status: RunStatus = "waiting" if position.nodes else "finished"
+            run = replace(
+                view.run,
+                status="running" if woken or waits else status,
+                blocked=" ".join(parked.why for parked in position.parked) or None,
+                graph_values=position.values,
+                paused_in=position.nodes,
+                # A parked node gets no answer; being run again is what lets it go on.
+                unsettled=bool(waits),
+                due_at=now() if woken else now() + min(waits) if waits else None,
+            )
+            await self._save(view, run)
+            return woken
+
+    async def stopped(self, status: Literal["failed", "stranded"], why: str) -> None:
+        """The run stays unsettled, and keeps its decisions for a retry."""
+        async with self.conn.transaction():
+            view = await self._lock()
+            await self._save(
+                view, replace(view.run, status=status, error=why, blocked=None, due_at=None)
+            )
+
+    async def _lock(self) -> RunView:
+        run = await runs.lock(self.conn, self.began.id)
+        if run.turn != self.began.turn:
+            raise TakenOver
+        return await view_run(self.conn, run)
+
+    async def _review_requests(
+        self, view: RunView, position: Position, acted_on: Set[str]
+    ) -> set[str]:
+        """Close what the graph has moved past. Returns the interrupts that still have a request."""
+        asked = set()
+        for request in view.requests:
+            if (id := request.request.interrupt_id) is None:
+                continue
+            if deliverable(request, position, acted_on):
+                asked.add(id)
+            elif request.undelivered and id not in position.pending:
+                await decisions.mark_delivered(self.conn, request.undelivered.id, now())
+            elif request.undelivered or request.is_open:
+                why = "changed" if id in position.pending else "is no longer being asked"
+                await progress.withdraw(
+                    self.conn, request.request, "superseded", f"The question {why}."
+                )
+        return asked
+
+    async def _save(self, before: RunView, run: Run) -> None:
+        await runs.save(self.conn, replace(run, updated_at=now()))
+        if run.status != "running":
+            await audit.add(self.conn, f"run_{run.status}", run.id, now(), error=run.error)
+        elif run.blocked and run.blocked != before.run.blocked:
+            await audit.add(self.conn, "run_blocked", run.id, now(), why=run.blocked)
+        if before.latest and (run.error or run.blocked != before.run.blocked):
+            await messages.redraw(self.conn, before.latest.request.id, now())
+        if run.status in ("finished", "failed", "stranded"):
+            await progress.tell_result(self.conn, run, run.requested_by)

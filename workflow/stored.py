@@ -1,0 +1,21 @@
+"""Dataclasses that are kept as JSON."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, Self
+
+from pydantic import TypeAdapter
+
+
+class Stored:
+    def to_json(self) -> dict[str, Any]:
+        # Defaults are left out, so that adding a field changes no waiting request's digest.
+        return dict(_adapter(type(self)).dump_python(self, mode="json", exclude_defaults=True))
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        read: Self = _adapter(cls).validate_python(stored)
+        return read
+
+
+_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)

@@ -1,0 +1,70 @@
+"""Ids and text as people type or paste them."""
+
+import re
+import unicodedata
+
+from signoff.workflow.errors import BadInput
+
+MAX_ID = 128
+MAX_REASON = 2000
+
+# Bold, italic, struck and code marks, and quotes, come along when text is copied out of Slack.
+MARKS = "*_~`\"'\N{LEFT DOUBLE QUOTATION MARK}\N{RIGHT DOUBLE QUOTATION MARK}"
+_WRAPPED = re.compile(r"([*_~`\"'])(.+)\1|\u201c(.+)\u201d|\u2018(.+)\u2019", re.DOTALL)
+_INVISIBLE = dict.fromkeys([0x200B, 0x200E, 0x200F, 0x2060, 0xFEFF], " ")
+_USER_ID = re.compile(r"(?:<@|@)?([UW][A-Z0-9]{1,30})(?:\|[^>]*)?>?")
+
+
+def trim(text: str) -> str:
+    """Without the white space around it, seen or unseen."""
+    spaced = text.translate(_INVISIBLE)
+    return text[len(spaced) - len(spaced.lstrip()) : len(spaced.rstrip())]
+
+
+def unwrap(text: str) -> str:
+    """Without the white space and the pairs of marks around it."""
+    text = trim(text)
+    for _ in range(8):
+        if not (wrapped := _WRAPPED.fullmatch(text)):
+            break
+        text = trim(wrapped[wrapped.lastindex or 0])
+    return text
+
+
+def storable(text: str, field: str, what: str) -> str:
+    if "\0" in text:
+        raise BadInput(field, f"The {what} contains a NUL byte. Remove it and try again.")
+    if re.search("[\ud800-\udfff]", text):
+        raise BadInput(field, f"The {what} is not valid Unicode: it has a lone surrogate.")
+    return text
+
+
+def identifier(text: str, field: str = "id", what: str = "id") -> str:
+    id = unwrap(storable(text, field, what))
+    if not id:
+        raise BadInput(field, f"The {what} is empty.")
+    if len(id) > MAX_ID:
+        raise BadInput(field, f"The {what} has {len(id):,} characters; the limit is {MAX_ID}.")
+    if any(unicodedata.category(character)[0] in "CZ" for character in id):
+        raise BadInput(field, f"The {what} {id!r} has a space or an invisible character in it.")
+    return id
+
+
+def reason(text: str | None, field: str = "reason") -> str | None:
+    text = trim(storable(text or "", field, field))
+    if len(text) > MAX_REASON:
+        raise BadInput(
+            field, f"The {field} has {len(text):,} characters; the limit is {MAX_REASON:,}."
+        )
+    return text or None
+
+
+def user_id(text: str, field: str) -> str:
+    """One spelling for each person, so that nobody approves their own request under another."""
+    if not (found := _USER_ID.fullmatch(identifier(text, field, "user id").upper())):
+        raise BadInput(
+            field,
+            f"{text!r} is not a Slack user id such as U012AB3CD. "
+            "Find it in the person's profile, under Copy member ID.",
+        )
+    return found[1]

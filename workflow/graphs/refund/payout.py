@@ -1,0 +1,95 @@
+"""Pays an approved refund, at most once, however often it is entered."""
+
+from dataclasses import dataclass, replace
+
+from signoff.store import attempts, refunds, runs
+from signoff.store.records import Attempt
+from signoff.store.refunds import Refund
+from signoff.store.rows import Connection
+from signoff.workflow import effects, progress
+from signoff.workflow.active import ActiveRun
+from signoff.workflow.graphs.refund import books
+from signoff.workflow.graphs.refund.question import amount_of, changes, why_not
+from signoff.workflow.graphs.refund.sending import EFFECT, Sender
+from signoff.workflow.payments import Order, UnknownOrder
+from signoff.workflow.payments.gateway import Gateway
+from signoff.workflow.views import RequestView, view_run
+
+
+class OrderBusy(Exception):
+    """Another refund on the order is not settled yet."""
+
+
+@dataclass(frozen=True)
+class Payout:
+    run: ActiveRun
+    gateway: Gateway
+
+    async def pay(self) -> Refund:
+        async with self.run.transaction() as conn:
+            refund = await refunds.get(conn, self.run.id)
+            approved = await self._approval(conn)
+            if approved is None or approved.decision is None or _is_past_sending(refund):
+                return refund
+            # The attempts come first. Our own refund changes the order's version, so a check of
+            # the version would find the approval stale, ask again, and pay twice.
+            earlier = await attempts.of_effect(conn, approved.decision.id, EFFECT)
+            if refund.status == "awaiting_approval":
+                refund = await self._claim(conn, refund, approved)
+
+        sender = Sender(self.gateway, self.run.transaction)
+        if effects.in_doubt(earlier):
+            refund = await sender.recover(refund, earlier)
+        else:
+            refund = await self._check_and_send(sender, refund, approved, earlier)
+        await books.wake_others(self.run.db, refund)
+        return refund
+
+    async def _approval(self, conn: Connection) -> RequestView | None:
+        """What is paid comes from the request that people saw, never from the graph's state."""
+        view = await view_run(conn, await runs.get(conn, self.run.id))
+        return view.latest if view.latest and view.latest.request.status == "approved" else None
+
+    async def _claim(self, conn: Connection, refund: Refund, approved: RequestView) -> Refund:
+        assert approved.question.amount and approved.decision
+        paying = replace(
+            refund,
+            status="paying",
+            amount_minor=approved.question.amount.minor,
+            decision_id=approved.decision.id,
+        )
+        if not await refunds.claim(conn, paying):
+            raise OrderBusy(f"Another refund on order {refund.order_name} has to settle first.")
+        await books.announce(conn, paying, f"Paying {amount_of(paying)}…")
+        return paying
+
+    async def _check_and_send(
+        self, sender: Sender, refund: Refund, approved: RequestView, earlier: list[Attempt]
+    ) -> Refund:
+        try:
+            order = await self.gateway.read_order(refund.order_id)
+        except UnknownOrder as gone:
+            return await self._fail(refund, str(gone))
+        if order.version != approved.question.basis:
+            return await self._ask_again(refund, approved, order)
+        if problem := why_not(amount_of(refund), order):
+            return await self._fail(refund, problem)
+        return await sender.send(refund, earlier)
+
+    async def _fail(self, refund: Refund, problem: str) -> Refund:
+        async with self.run.transaction() as conn:
+            return await books.move(conn, refund, "failed", f"{problem} {books.NOTHING_PAID}")
+
+    async def _ask_again(self, refund: Refund, approved: RequestView, order: Order) -> Refund:
+        shown = Order.from_json(refund.order_shown)
+        why = f"The order changed while this card waited. {changes(shown, order)}"
+        released = replace(refund, decision_id=None, order_before=refund.order_shown)
+        async with self.run.transaction() as conn:
+            await progress.withdraw(conn, approved.request, "superseded", why)
+            return await books.move(
+                conn, released, "awaiting_approval", "Nothing was paid on this approval."
+            )
+
+
+def _is_past_sending(refund: Refund) -> bool:
+    return refund.receipt is not None or refund.status not in ("awaiting_approval", "paying")

@@ -1,0 +1,57 @@
+"""What approvers are asked about a refund. Pure."""
+
+from signoff.store.refunds import Refund
+from signoff.workflow.money import Money
+from signoff.workflow.payments import Order
+from signoff.workflow.question import Question
+
+REFUND = "refund"
+
+
+def amount_of(refund: Refund) -> Money:
+    return Money(refund.amount_minor, refund.currency)
+
+
+def question_about(refund: Refund) -> Question:
+    order = Order.from_json(refund.order_shown)
+    fields = {
+        "Customer": order.customer or "Unknown",
+        "Reason": refund.reason or "None given",
+        "Order total": str(order.total),
+        "Earlier refunds": str(order.refunded) if order.refunded.minor else "None",
+    }
+    if refund.order_before:
+        fields = {"What changed": changes(Order.from_json(refund.order_before), order)} | fields
+    return Question(
+        f"Refund on order {refund.order_name}",
+        fields,
+        amount=amount_of(refund),
+        already=order.refunded,
+        basis=order.version,
+        test=order.test,
+    )
+
+
+def changes(before: Order, after: Order) -> str:
+    facts = [
+        ("The order total", before.total, after.total),
+        ("Earlier refunds", before.refunded, after.refunded),
+        ("The customer", before.customer or "unknown", after.customer or "unknown"),
+    ]
+    said = [f"{fact} went from {old} to {new}." for fact, old, new in facts if old != new]
+    if after.obstacle and after.obstacle != before.obstacle:
+        said.append(after.obstacle)
+    return " ".join(said) or "The order was edited, though the figures here are the same."
+
+
+def why_not(amount: Money, order: Order) -> str | None:
+    """Why the order cannot give this much back, or None if it can."""
+    if order.obstacle:
+        return order.obstacle
+    if amount.currency != order.total.currency:
+        return f"Order {order.name} is in {order.total.currency}, not {amount.currency}."
+    if amount > order.left:
+        return (
+            f"{amount} is more than is left on order {order.name}: {order.left} of {order.total}."
+        )
+    return None

@@ -1,0 +1,56 @@
+"""What Signoff needs of a payment provider."""
+
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from signoff.workflow.money import Money
+from signoff.workflow.stored import Stored
+
+
+@dataclass(frozen=True)
+class Order(Stored):
+    id: str  # the same whichever of its names was asked for
+    version: str  # changes whenever anything does that an approver should see again
+    total: Money
+    refunded: Money
+    customer: str = ""
+    name: str = ""  # what people call it, if that is not its id
+    test: bool = False  # no real money is behind it
+    obstacle: str | None = None  # why it cannot be refunded, if it cannot
+
+    @property
+    def left(self) -> Money:
+        return self.total - self.refunded
+
+
+@dataclass(frozen=True)
+class Receipt:
+    id: str
+    status: Literal["succeeded", "pending", "failed"] = "succeeded"
+    reason: str | None = None  # why it is pending or failed, in plain words
+    final: bool = True  # False if it can still fail after it has succeeded
+
+
+class UnknownOrder(Exception):
+    """The name is that of no order, or of several. The message is shown to whoever typed it."""
+
+
+class Declined(Exception):
+    """The provider refused the refund, and certainly moved no money."""
+
+
+class TryLater(Exception):
+    """The provider did nothing, for a reason that will pass, such as a rate limit."""
+
+
+class Provider(Protocol):
+    """Any other exception from `refund` means that nobody knows whether money moved.
+
+    Set `honours_keys = True` only if a second `refund` under one key cannot pay again.
+    """
+
+    async def read_order(self, name: str) -> Order: ...
+
+    async def refund(self, order_id: str, amount: Money, key: str) -> Receipt: ...
+
+    async def find_refund(self, order_id: str, key: str) -> Receipt | None: ...

@@ -1,0 +1,100 @@
+"""The slash command. It acknowledges at once, and answers through `response_url`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from slack_bolt.async_app import AsyncAck, AsyncApp
+from slack_sdk.web.async_client import AsyncWebClient
+
+from signoff.bot import modals, status, wording
+from signoff.bot.markup import Content, as_plain, escape, sentence
+from signoff.bot.payloads import Command, Origin
+from signoff.bot.people import People
+from signoff.bot.refund_form import asked_for
+from signoff.bot.replies import Replies
+from signoff.store import refunds, runs, workers
+from signoff.store.records import Actor
+from signoff.workflow import typed
+from signoff.workflow.errors import Refused
+from signoff.workflow.graphs.refund.desk import RefundDesk
+from signoff.workflow.runs import Runs
+from signoff.workflow.views import find_run, view_run, view_runs
+
+LIST_LENGTH = 20
+
+
+@dataclass(frozen=True)
+class SlashCommand:
+    name: str
+    slack: AsyncWebClient
+    people: People
+    replies: Replies
+    runs: Runs
+    desk: RefundDesk | None
+
+    def register(self, app: AsyncApp) -> None:
+        @app.command(self.name)
+        async def command(ack: AsyncAck, body: dict[str, Any]) -> None:
+            typed_in = Command.model_validate(body)
+            await ack()
+            async with self.replies.to(typed_in.user_id, typed_in.response_url) as reply:
+                if line := typed.unwrap(typed_in.line):
+                    await reply(await self._answer(line, typed_in))
+                elif self.desk:
+                    form = modals.refund(Origin(response_url=typed_in.response_url), {})
+                    await self.slack.views_open(trigger_id=typed_in.trigger_id, view=form)
+                else:
+                    await reply(status.help(self.name))
+
+    async def _answer(self, line: str, command: Command) -> Content:
+        word, *rest = line.split(maxsplit=1)
+        verb, argument = word.strip(typed.MARKS).casefold(), "".join(rest)
+        if verb == "help":
+            return status.help(self.name)
+        person = await self.people.identify(command.user)
+        if person.barred:
+            raise Refused(as_plain(wording.BARRED[person.barred]))
+        match verb:
+            case "list":
+                return await self._list()
+            case "status":
+                return await self._status(self._run_id(verb, argument), person.id)
+            case "cancel":
+                return await self._cancel(self._run_id(verb, argument), person.actor)
+        if self.desk is None:
+            raise Refused(f"Refunds are not set up here. Try {self.name} help.")
+        return asked_for(await self.desk.submit_line(line, person.actor), self.name)
+
+    def _run_id(self, verb: str, argument: str) -> str:
+        if not argument:
+            raise Refused(f"The id is empty. Say which one, as in {self.name} {verb} T17.")
+        return argument
+
+    async def _status(self, id: str, person: str) -> Content:
+        async with self.runs.db.snapshot() as conn:
+            view = await view_run(conn, await find_run(conn, id))
+            business = await refunds.statuses(conn, [view.run.id])
+            has_worker = bool(await workers.alive(conn))
+        return status.status(
+            view,
+            business.get(view.run.id),
+            self.runs.policy,
+            private=self.runs.policy.is_involved(view, person),
+            has_worker=has_worker,
+        )
+
+    async def _list(self) -> Content:
+        async with self.runs.db.snapshot() as conn:
+            found = await runs.latest(conn, runs.OPEN, LIST_LENGTH + 1)
+            more = len(found) > LIST_LENGTH
+            found += await runs.latest(conn, runs.ENDED, LIST_LENGTH)
+            views = await view_runs(conn, found[:LIST_LENGTH])
+            business = await refunds.statuses(conn, [view.run.id for view in views])
+        return status.listing(views, business, more)
+
+    async def _cancel(self, id: str, by: Actor) -> Content:
+        change = await self.runs.cancel(id, by)
+        run_id = escape(change.run.id)
+        return sentence(
+            f"Cancelled {run_id}." if change.made else f"{run_id} is already cancelled."
+        )

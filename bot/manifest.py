@@ -1,0 +1,52 @@
+"""The Slack app manifest for a config."""
+
+from typing import Any
+
+SCOPES = [
+    "commands",
+    "chat:write",
+    "users:read",  # to turn away guests, bots and deactivated accounts
+    # The rest are for finding a message again when the reply to posting it was lost.
+    "channels:history",
+    "groups:history",
+    "im:history",
+    "im:write",
+]
+
+
+def manifest(command: str, url: str | None) -> dict[str, Any]:
+    """For HTTP mode at `url`, or for Socket Mode without one."""
+
+    def at(key: str) -> dict[str, str]:
+        return {key: url} if url else {}
+
+    return {
+        "display_information": {
+            "name": "Signoff",
+            "description": "Approvals for refunds and for any LangGraph graph",
+        },
+        "features": {
+            "bot_user": {"display_name": "signoff", "always_online": True},
+            "app_home": {
+                "home_tab_enabled": False,
+                "messages_tab_enabled": True,
+                "messages_tab_read_only_enabled": True,
+            },
+            "slash_commands": [
+                {
+                    "command": command,
+                    "description": "Ask for a refund, or see how one stands",
+                    "usage_hint": "ORDER AMOUNT REASON | status ID | list | cancel ID | help",
+                    "should_escape": False,
+                    **at("url"),
+                }
+            ],
+        },
+        "oauth_config": {"scopes": {"bot": list(SCOPES)}},
+        "settings": {
+            "interactivity": {"is_enabled": True, **at("request_url")},
+            "socket_mode_enabled": url is None,
+            "org_deploy_enabled": False,
+            "token_rotation_enabled": False,
+        },
+    }

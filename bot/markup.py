@@ -1,0 +1,112 @@
+"""Block Kit pieces. Typed text goes in `plain`, or through `escape`; nowhere else."""
+
+import html
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import Any
+
+Block = dict[str, Any]
+
+MAX_MENTIONS = 10
+MAX_SECTION = 3000
+MAX_HEADER = 150
+MAX_NOTIFICATION = 600  # before escaping, which can make it five times as long
+
+NO_PREVIEWS: dict[str, Any] = {"unfurl_links": False, "unfurl_media": False}
+
+
+class Action(StrEnum):
+    """Cards already posted carry these, so they never change."""
+
+    APPROVE = "approve"
+    REJECT = "reject"
+
+
+@dataclass(frozen=True)
+class Content:
+    summary: str  # as plain text: the notification, and all that a screen reader gets
+    blocks: list[Block]
+
+    def as_arguments(self) -> dict[str, Any]:
+        return {
+            "text": escape(clip(self.summary, MAX_NOTIFICATION)),
+            "blocks": self.blocks,
+            "parse": "none",
+        }
+
+
+def escape(text: str) -> str:
+    return html.escape(text, quote=False)
+
+
+def unescape(text: str) -> str:
+    """Slack's three entities alone: `&copy` in a reason is what the person typed."""
+    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+
+
+def as_plain(marked_up: str) -> str:
+    """Our own mrkdwn, for a notification or a terminal."""
+    return unescape(re.sub(r"<@(\w+)>|<!date[^|>]*\|([^>]*)>", r"\1\2", marked_up))
+
+
+def clip(text: str, limit: int) -> str:
+    """Cut to `limit` UTF-16 units, the strictest way that Slack might count."""
+    units = text[: limit + 1].encode("utf-16-le")
+    if len(units) <= 2 * limit:
+        return text
+    return units[: 2 * (limit - 1)].decode("utf-16-le", errors="ignore") + "…"
+
+
+def mention(user_id: str) -> str:
+    return f"<@{user_id}>"
+
+
+def mentions(user_ids: Iterable[str], joiner: str = "and") -> str:
+    names = [mention(id) for id in sorted(user_ids)]
+    if len(names) > MAX_MENTIONS:
+        names[MAX_MENTIONS - 1 :] = [f"{len(names) - MAX_MENTIONS + 1} others"]
+    return f" {joiner} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]])) or "nobody"
+
+
+def moment(at: datetime) -> str:
+    """Shown in each reader's own time zone."""
+    fallback = f"{at.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+    return f"<!date^{int(at.timestamp())}^{{date_short_pretty}} at {{time}}|{fallback}>"
+
+
+def plain(text: str, limit: int = MAX_SECTION) -> Block:
+    return {"type": "plain_text", "text": clip(text, limit) or " ", "emoji": False}
+
+
+def mrkdwn(text: str) -> Block:
+    # Unless it is verbatim, Slack turns a bare @here or URL live even after escaping.
+    return {"type": "mrkdwn", "text": text, "verbatim": True}
+
+
+def header(text: str) -> Block:
+    return {"type": "header", "text": plain(" ".join(text.split()), MAX_HEADER)}
+
+
+def section(text: Block) -> Block:
+    return {"type": "section", "text": text}
+
+
+def context(*elements: Block) -> Block:
+    return {"type": "context", "elements": list(elements)}
+
+
+def button(action: Action, label: str, value: str, style: str | None = None) -> Block:
+    element = {"type": "button", "action_id": action.value, "text": plain(label), "value": value}
+    return element | ({"style": style} if style else {})
+
+
+def sentence(marked_up: str) -> Content:
+    return Content(as_plain(marked_up), [section(mrkdwn(marked_up))])
+
+
+def quotation(text: str) -> Content:
+    """For words that may repeat what someone typed."""
+    return Content(text, [section(plain(text))])

@@ -1,0 +1,69 @@
+"""Private answers to whoever just clicked or typed, and the one place that tells of faults."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+from typing import Any
+
+import structlog
+from slack_sdk.web.async_client import AsyncWebClient
+
+from signoff.bot import wording
+from signoff.bot.client import SLACK_FAULTS, webhook
+from signoff.bot.markup import NO_PREVIEWS, Content, quotation, sentence
+from signoff.workflow.errors import Refused
+from signoff.workflow.redaction import describe
+
+log = structlog.get_logger()
+
+Reply = Callable[[Content], Awaitable[None]]
+
+# Slack allows three seconds, counted from before its request reaches us.
+ACK_SECONDS = 2.5
+
+
+class Replies:
+    def __init__(self, client: AsyncWebClient) -> None:
+        self._client = client
+        self._owed: set[asyncio.Task[Any]] = set()
+
+    @asynccontextmanager
+    async def to(self, user_id: str, response_url: str | None) -> AsyncIterator[Reply]:
+        """A refusal raised inside becomes the answer. A fault is owned up to, and raised."""
+        self._owe(asyncio.current_task())
+        reply = partial(self._send, user_id, response_url)
+        try:
+            yield reply
+        except Refused as refusal:
+            await reply(quotation(str(refusal)))
+        except Exception:
+            # Not awaited, so that an unacknowledged click fails within its three seconds.
+            self._owe(asyncio.create_task(reply(sentence(wording.NOT_CONFIRMED))))
+            raise
+
+    async def finish(self, seconds: float) -> None:
+        """Listeners go on after their acknowledgement, so a server waits for them as it stops."""
+        if self._owed:
+            await asyncio.wait(self._owed, timeout=seconds)
+
+    def _owe(self, task: asyncio.Task[Any] | None) -> None:
+        if task:
+            self._owed.add(task)
+            task.add_done_callback(self._owed.discard)
+
+    async def _send(self, user_id: str, response_url: str | None, content: Content) -> None:
+        message = content.as_arguments() | NO_PREVIEWS
+        if response_url:
+            # Without replace_original, the reply to a click would overwrite the card.
+            private = message | {"response_type": "ephemeral", "replace_original": False}
+            with suppress(*SLACK_FAULTS):
+                if (
+                    await webhook(self._client, response_url).send_dict(private)
+                ).status_code == 200:
+                    return
+        # A form can stay open for longer than the half hour that its response_url lasts.
+        try:
+            await self._client.chat_postMessage(channel=user_id, **message)
+        except SLACK_FAULTS as fault:
+            log.warning("reply_lost", user=user_id, fault=describe(fault))

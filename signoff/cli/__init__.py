@@ -1,0 +1,77 @@
+"""The `signoff` command. Only the module of the verb that was typed is imported."""
+
+import json
+import os
+import sys
+from importlib import import_module
+
+import typer
+
+from signoff.workflow.errors import ConfigError, Refused
+from signoff.workflow.redaction import describe
+
+# verb: (module, function or group of verbs, help)
+VERBS = {
+    "demo": ("demo", "demo", "Run everything locally, with a Slack stand-in."),
+    "init": ("files", "init", "Write a commented signoff.toml."),
+    "manifest": ("files", "manifest", "Print the Slack app manifest for this config."),
+    "migrate": ("database", "migrate", "Bring the database up to date."),
+    "web": ("web", "web", "Take Slack's commands and clicks."),
+    "worker": ("worker", "worker", "Advance runs and draw cards."),
+    "submit": ("starting", "submit", "Ask for a refund."),
+    "start": ("starting", "start", "Start a run of any workflow."),
+    "approve": ("deciding", "approve", "Approve, under the same rules as the button."),
+    "reject": ("deciding", "reject", "Reject, under the same rules as the button."),
+    "status": ("reading", "status", "Show how a run stands."),
+    "list": ("reading", "list_runs", "List runs, newest first."),
+    "history": ("history", "history", "Show a run's checkpoints."),
+    "retry": ("repairs", "retry", "Continue a failed or stranded run."),
+    "cancel": ("repairs", "cancel", "Cancel a run, unless it is already being carried out."),
+    "sim": ("sim", "sim", "Work the simulated payment provider."),
+    "db": ("database", "db", "Control the local database."),
+}
+
+
+def main() -> None:
+    try:
+        _app(sys.argv[1] if sys.argv[1:] else "")(prog_name="signoff")
+    except ConfigError as error:
+        _fail(str(error), 2)
+    except Refused as error:
+        _fail(str(error), 1)
+    except Exception as error:
+        if os.environ.get("SIGNOFF_TRACEBACK"):
+            raise
+        _fail(
+            f"{describe(error)}\nThat is unexpected. SIGNOFF_TRACEBACK=1 shows where it arose.", 1
+        )
+
+
+def _app(typed_verb: str) -> typer.Typer:
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        help="Approvals in Slack for LangGraph runs.",
+    )
+    for verb, (module, name, help) in VERBS.items():
+        target = (
+            getattr(import_module(f"{__name__}.{module}"), name) if verb == typed_verb else None
+        )
+        if isinstance(target, typer.Typer):
+            app.add_typer(target, name=verb, help=help)
+        else:
+            app.command(verb, help=help)(target or _listed_only)
+    return app
+
+
+def _listed_only() -> None:
+    raise ConfigError("The verb comes first, as in `signoff status T17`.")
+
+
+def _fail(message: str, status: int) -> None:
+    if "--json" in sys.argv:
+        print(json.dumps({"error": message}))
+    print(message, file=sys.stderr)
+    raise SystemExit(status)

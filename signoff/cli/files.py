@@ -1,0 +1,49 @@
+"""`init` and `manifest`."""
+
+from importlib.resources import files
+from typing import Annotated
+from urllib.parse import urlsplit
+
+import typer
+import yaml
+
+from signoff.bot.manifest import manifest as manifest_for
+from signoff.cli.invocation import AsJson, show
+from signoff.settings.config import read_config
+from signoff.settings.environment import read_environment
+from signoff.settings.schema import ConfigFile
+from signoff.workflow.errors import ConfigError, Refused
+
+ROUTE = "/slack/events"
+
+
+def init() -> None:
+    path = read_environment().signoff_config
+    try:
+        with path.open("xb") as file:
+            file.write((files("signoff.settings") / "template.toml").read_bytes())
+    except FileExistsError:
+        raise Refused(f"{path} exists already, and was left as it is.") from None
+    except OSError as error:
+        raise Refused(f"{path} cannot be written: {error.strerror}.") from None
+    print(f"Wrote {path}. Put your own channel and user ids in it.")
+
+
+def manifest(
+    url: Annotated[
+        str | None, typer.Option(help="Where Slack reaches `signoff web`. Default: Socket Mode.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    env = read_environment()
+    named = "signoff_config" in env.model_fields_set or env.signoff_config.exists()
+    config = read_config(env.signoff_config).file if named else ConfigFile()
+    document = manifest_for(config.slack.command, url and _events_url(url))
+    show(document, yaml.safe_dump(document, sort_keys=False).rstrip(), as_json)
+
+
+def _events_url(url: str) -> str:
+    parts = urlsplit(url.strip())
+    if parts.scheme not in ("http", "https") or not parts.netloc:
+        raise ConfigError(f"--url {url!r} should read like https://signoff.example.com.")
+    return parts._replace(path=parts.path.rstrip("/").removesuffix(ROUTE) + ROUTE).geturl()

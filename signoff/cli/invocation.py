@@ -1,0 +1,89 @@
+"""What the verbs share: their options, their database, and how they run and print."""
+
+import asyncio
+import json
+import logging
+import sys
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import asynccontextmanager, redirect_stdout
+from typing import Annotated, Any, TypeVar
+
+import typer
+
+from signoff import logs
+from signoff.demo.postgres import LocalPostgresError, shared_cluster
+from signoff.settings.config import read_config
+from signoff.settings.environment import Environment, read_environment
+from signoff.store import migrate
+from signoff.store.database import DatabaseUnavailable, connect
+from signoff.wiring import Services, Setup, open_services
+from signoff.workflow.errors import ConfigError, Refused
+from signoff.workflow.redaction import redact
+
+Result = TypeVar("Result")
+
+RunId = Annotated[str, typer.Argument(metavar="ID", help="The run's id, such as T17.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
+Here = Annotated[bool, typer.Option("--here", help="Also advance the run, in this process.")]
+Local = Annotated[
+    bool, typer.Option("--local", help="Use the local database, with no DATABASE_URL.")
+]
+
+
+def run(work: Coroutine[Any, Any, Result], log_level: int = logging.CRITICAL) -> Result:
+    logs.configure(log_level)
+    try:
+        # Standard output is for our answer alone, whatever a hosted graph prints.
+        with redirect_stdout(sys.stderr):
+            return asyncio.run(work)
+    except DatabaseUnavailable as fault:
+        raise Refused(f"The database is unavailable: {redact(str(fault))}") from None
+    except LocalPostgresError as error:
+        raise Refused(str(error)) from None
+
+
+def show(document: Any, text: str, as_json: bool) -> None:
+    print(json.dumps(document, indent=2) if as_json else terminal_safe(text))
+
+
+def terminal_safe(text: str) -> str:
+    """Typed text must not reach a terminal as escape sequences."""
+    return "".join(
+        c if c.isprintable() or (c.isspace() and c != "\r") else repr(c)[1:-1] for c in text
+    )
+
+
+def database_url(env: Environment) -> str:
+    if env.database_url:
+        return env.database_url.get_secret_value()
+    return shared_cluster(env.signoff_home).start()
+
+
+async def ready_database(env: Environment) -> str:
+    """The URL of a database that is up to date. Only the local one is migrated unasked."""
+    url = database_url(env)
+    async with await connect(url) as conn:
+        if missing := await migrate.pending(conn):
+            if env.database_url:
+                raise ConfigError(
+                    f"The database lacks {len(missing)} of this version's migrations. "
+                    "Run `signoff migrate` first."
+                )
+            await migrate.migrate(conn)
+    return url
+
+
+async def read_setup(*, may_be_local: bool = True) -> Setup:
+    env = read_environment()
+    if not (env.database_url or may_be_local):
+        raise ConfigError(
+            "DATABASE_URL is not set. Set it, or pass --local to use this machine's own database."
+        )
+    config = read_config(env.signoff_config)
+    return Setup(env, config, await ready_database(env))
+
+
+@asynccontextmanager
+async def services() -> AsyncIterator[Services]:
+    async with open_services(await read_setup(), "signoff cli") as opened:
+        yield opened

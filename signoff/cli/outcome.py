@@ -1,0 +1,35 @@
+"""How a verb that changes a run ends: it may advance the run, and it prints how the run stands."""
+
+import asyncio
+
+import typer
+
+from signoff.cli.invocation import show
+from signoff.cli.reading import Standing, read_standing
+from signoff.wiring import Services
+
+BUSY_THREAD_SECONDS = 0.2
+
+
+async def conclude(services: Services, run_id: str, said: str, *, here: bool) -> Standing:
+    if here:
+        await _advance(services, run_id)
+    async with services.db.snapshot() as conn:
+        standing = await read_standing(conn, run_id, services.setup.config.policy)
+    failed = here and standing.document["error"] is not None
+    return Standing(standing.document, f"{said}\n{standing.text}", failed)
+
+
+def finish(standing: Standing, as_json: bool) -> None:
+    show(standing.document, standing.text, as_json)
+    raise typer.Exit(int(standing.failed))
+
+
+async def _advance(services: Services, run_id: str) -> None:
+    # Imported here because LangGraph takes a second to load, and only --here needs it.
+    from signoff.workflow.runner import Runner
+
+    async with services.run_connections(1) as run_db:
+        runner = Runner(services.db, run_db, services.setup.config.policy, services.catalog)
+        while not await runner.advance(run_id):  # noqa: ASYNC110
+            await asyncio.sleep(BUSY_THREAD_SECONDS)

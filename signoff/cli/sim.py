@@ -1,0 +1,75 @@
+"""`sim`: the simulated provider's own controls. They need the database, and no config."""
+
+from collections.abc import Awaitable, Callable
+from typing import Annotated, Literal, TypeVar
+
+import typer
+
+from signoff.cli.invocation import AsJson, ready_database, run, show
+from signoff.settings.environment import read_environment
+from signoff.wiring import open_simulated
+from signoff.workflow import typed
+from signoff.workflow.amounts import parse_money
+from signoff.workflow.money import Money
+from signoff.workflow.payments.simulated import SimulatedProvider, receipt_id
+
+Result = TypeVar("Result")
+
+sim = typer.Typer(no_args_is_help=True)
+
+
+@sim.command(help="Create or change an order. A change makes a new version.")
+def order(
+    id: Annotated[str, typer.Argument(metavar="ORDER", help="Such as A-1042.")],
+    total: Annotated[str, typer.Option(help="Such as '240.00 USD'.")],
+    customer: Annotated[str | None, typer.Option(help="The customer's name.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    id, money = typed.identifier(id, "order", "order id"), parse_money(total)
+    name = typed.reason(customer, "customer")
+    saved = _with_provider(lambda provider: provider.set_order(id, money, name))
+    document = {
+        "order": saved.id,
+        "customer": saved.customer,
+        "total_minor": saved.total.minor,
+        "refunded_minor": saved.refunded.minor,
+        "currency": saved.total.currency,
+        "version": saved.version,
+    }
+    said = f"{saved.id}, version {saved.version}: {saved.total}, of which {saved.left} is left."
+    show(document, said, as_json)
+
+
+@sim.command(help="Arm one fault. lose-response: the next refund is paid, but its reply is lost.")
+def fault(name: Literal["lose-response"], as_json: AsJson = False) -> None:
+    _with_provider(lambda provider: provider.arm(name))
+    show({"armed": name}, "The next refund will be paid, and its reply lost.", as_json)
+
+
+@sim.command(help="List the refunds that the provider has paid.")
+def payments(as_json: AsJson = False) -> None:
+    paid = _with_provider(SimulatedProvider.payments)
+    documents = [
+        {
+            "order": payment.order_id,
+            "amount_minor": payment.amount_minor,
+            "currency": payment.currency,
+            "receipt": receipt_id(payment),
+            "key": payment.key,
+            "paid_at": payment.paid_at.isoformat(timespec="seconds"),
+        }
+        for payment in paid
+    ]
+    lines = [
+        f"{receipt_id(each)}  {each.order_id}  {Money(each.amount_minor, each.currency)}"
+        for each in paid
+    ]
+    show(documents, "\n".join(lines) or "Nothing has been paid.", as_json)
+
+
+def _with_provider(use: Callable[[SimulatedProvider], Awaitable[Result]]) -> Result:
+    async def work() -> Result:
+        async with open_simulated(await ready_database(read_environment())) as provider:
+            return await use(provider)
+
+    return run(work())

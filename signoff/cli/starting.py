@@ -1,0 +1,49 @@
+"""`submit` and `start`."""
+
+from typing import Annotated, Any
+
+import typer
+
+from signoff.cli.invocation import AsJson, Here, RunId, run, services
+from signoff.cli.outcome import conclude, finish
+from signoff.cli.reading import Standing
+from signoff.store.records import Actor
+from signoff.workflow import typed
+from signoff.workflow.inputs import parse_json
+
+_BY = typer.Option("--by", metavar="USER", help="The Slack user id of who asks.")
+
+
+def submit(
+    id: RunId,
+    order: Annotated[str, typer.Option(help="The order's id.")],
+    amount: Annotated[str, typer.Option(help="Such as 180.00, in the order's currency.")],
+    by: Annotated[str, _BY],
+    reason: Annotated[str | None, typer.Option(help="Shown on the card.")] = None,
+    here: Here = False,
+    as_json: AsJson = False,
+) -> None:
+    input = {"order": order, "amount": amount, "reason": reason}
+    finish(run(_start("refund", id, input, by, here)), as_json)
+
+
+def start(
+    workflow: Annotated[str, typer.Argument(help="Its name under [workflows].")],
+    id: Annotated[
+        str | None, typer.Option(help="The run's id. Default: the next T number.")
+    ] = None,
+    input: Annotated[str, typer.Option(metavar="JSON", help="The graph's input.")] = "{}",
+    by: Annotated[str | None, _BY] = None,
+    here: Here = False,
+    as_json: AsJson = False,
+) -> None:
+    finish(run(_start(workflow, id, parse_json(input, "input"), by, here)), as_json)
+
+
+async def _start(workflow: str, id: str | None, input: Any, by: str | None, here: bool) -> Standing:
+    actor = Actor(None if by is None else typed.user_id(by, "by"), "cli")
+    async with services() as opened:
+        change = await opened.start(workflow, id, input, actor)
+        run_id = change.run.id
+        said = f"Started {run_id}." if change.made else f"{run_id} was already started."
+        return await conclude(opened, run_id, said, here=here)

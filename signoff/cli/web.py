@@ -1,0 +1,51 @@
+"""`web`."""
+
+import logging
+import signal
+import socket
+from typing import Annotated
+
+import structlog
+import typer
+import uvicorn
+
+from signoff.cli.invocation import Local, read_setup, run
+from signoff.server import STOP_SECONDS, open_web
+from signoff.workflow.errors import ConfigError
+
+log = structlog.get_logger()
+
+
+def web(
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int | None, typer.Option(min=0, max=65535, help="Default: PORT.")] = None,
+    local: Local = False,
+) -> None:
+    run(_serve(host, port, local), logging.INFO)
+
+
+async def _serve(host: str, port: int | None, local: bool) -> None:
+    setup = await read_setup(may_be_local=local)
+    async with open_web(setup) as app:
+        with _listen(host, setup.env.port if port is None else port) as listener:
+            config = uvicorn.Config(
+                app,
+                lifespan="off",
+                log_config=None,
+                access_log=False,
+                timeout_graceful_shutdown=STOP_SECONDS,
+            )
+            server = uvicorn.Server(config)
+            # uvicorn raises its signal again when it has stopped, which would cut short our part.
+            for stop in (signal.SIGINT, signal.SIGTERM):
+                signal.signal(stop, server.handle_exit)
+            log.info("web_ready", host=host, port=listener.getsockname()[1])
+            await server.serve([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        raise ConfigError(f"web cannot listen on {host}:{port}: {error.strerror}.") from None

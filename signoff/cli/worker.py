@@ -1,0 +1,18 @@
+"""`worker`."""
+
+import asyncio
+import logging
+import signal
+
+from signoff.cli.invocation import Local, read_setup, run
+from signoff.worker import work
+
+
+def worker(local: Local = False) -> None:
+    async def until_signalled() -> None:
+        stop = asyncio.Event()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+        await work(await read_setup(may_be_local=local), stop)
+
+    run(until_signalled(), logging.INFO)

@@ -1,0 +1,69 @@
+"""A run as the JSON that `--json` prints. Scripts read these keys, so they are only added to."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from signoff.store import refunds
+from signoff.store.refunds import Refund
+from signoff.store.rows import Connection
+from signoff.workflow.views import RequestView, RunView
+
+Document = dict[str, Any]
+
+
+async def run_documents(conn: Connection, views: Sequence[RunView]) -> list[Document]:
+    found = await refunds.of_runs(conn, [view.run.id for view in views])
+    business = {refund.run_id: _business(refund) for refund in found}
+    return [_run(view, business.get(view.run.id)) for view in views]
+
+
+def _run(view: RunView, business: Document | None) -> Document:
+    run = view.run
+    return {
+        "id": run.id,
+        "thread": run.thread,
+        "workflow": run.workflow,
+        "status": run.status,
+        "error": run.error,
+        "blocked": run.blocked,
+        "report": run.report,
+        "requested_by": run.requested_by,
+        "created_at": _time(run.created_at),
+        "updated_at": _time(run.updated_at),
+        "graph_values": run.graph_values,
+        "business": business,
+        "requests": [_request(request) for request in view.requests],
+    }
+
+
+def _business(refund: Refund) -> Document:
+    return {
+        "status": refund.status,
+        "order": refund.order_id,
+        "amount_minor": refund.amount_minor,
+        "currency": refund.currency,
+        "receipt": refund.receipt,
+    }
+
+
+def _request(view: RequestView) -> Document:
+    request, decision, card = view.request, view.decision, view.card
+    return {
+        "id": request.id,
+        "status": request.status,
+        "decision_id": decision and decision.id,
+        "title": view.question.headline,
+        "rule": view.rule.name,
+        "opened_at": _time(request.opened_at),
+        "decided_at": _time(decision.decided_at if decision else None),
+        "reason": decision and decision.reason,
+        "note": request.note,
+        "votes": [{"by": vote.voter_id, "choice": vote.choice} for vote in view.votes],
+        "card": {"channel": card.channel, "ts": card.ts} if card and card.ts else None,
+        "card_error": card and card.error,
+    }
+
+
+def _time(at: datetime | None) -> str | None:
+    return at.isoformat(timespec="seconds") if at else None

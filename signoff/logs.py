@@ -1,0 +1,45 @@
+"""Logs go to standard error: JSON lines, or plain lines on a terminal."""
+
+import logging
+import sys
+from typing import Any
+
+import structlog
+
+from signoff.workflow.redaction import redact
+
+
+def configure(level: int = logging.INFO) -> None:
+    stamps: list[Any] = [
+        structlog.contextvars.merge_contextvars,
+        structlog.stdlib.add_log_level,
+        structlog.processors.TimeStamper(fmt="iso"),
+    ]
+    structlog.configure(
+        processors=[*stamps, structlog.stdlib.ProcessorFormatter.wrap_for_formatter],
+        logger_factory=structlog.stdlib.LoggerFactory(),
+    )
+    render = (
+        structlog.dev.ConsoleRenderer(exception_formatter=structlog.dev.plain_traceback)
+        if sys.stderr.isatty()
+        else structlog.processors.JSONRenderer()
+    )
+    handler = logging.StreamHandler()
+    handler.setFormatter(
+        structlog.stdlib.ProcessorFormatter(
+            foreign_pre_chain=stamps,
+            processors=[
+                structlog.stdlib.ProcessorFormatter.remove_processors_meta,
+                structlog.processors.format_exc_info,
+                _without_secrets,
+                render,
+            ],
+        )
+    )
+    # Libraries speak only of trouble: below that they repeat payloads, with their typed text.
+    logging.basicConfig(handlers=[handler], level=max(level, logging.WARNING), force=True)
+    logging.getLogger("signoff").setLevel(level)
+
+
+def _without_secrets(_: Any, __: str, event: structlog.typing.EventDict) -> dict[str, Any]:
+    return {key: redact(value) if isinstance(value, str) else value for key, value in event.items()}

@@ -1,0 +1,53 @@
+"""Settings from the environment and `.env`."""
+
+from pathlib import Path
+
+from dotenv import load_dotenv
+from psycopg import ProgrammingError
+from psycopg.conninfo import conninfo_to_dict
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from signoff.workflow.errors import ConfigError
+
+
+class Environment(BaseSettings):
+    model_config = SettingsConfigDict(env_ignore_empty=True, str_strip_whitespace=True, frozen=True)
+
+    database_url: SecretStr | None = None
+    signoff_home: Path | None = None
+    signoff_config: Path = Path("signoff.toml")
+    signoff_concurrency: int = Field(default=4, ge=1, le=256)
+    slack_bot_token: SecretStr | None = None
+    slack_signing_secret: SecretStr | None = None
+    slack_api_url: str = Field(default="https://slack.com/api/", pattern=r"^https?://\S+$")
+    port: int = Field(default=3000, ge=0, le=65535)
+
+    @field_validator("database_url")
+    @classmethod
+    def _is_postgres(cls, url: SecretStr | None) -> SecretStr | None:
+        try:
+            conninfo_to_dict(url.get_secret_value() if url else "")
+        except ProgrammingError:
+            raise ValueError("write it like postgresql://user:password@host/database") from None
+        return url
+
+    def secret(self, name: str, needed_for: str) -> str:
+        value: SecretStr | None = getattr(self, name.lower())
+        if value is None:
+            raise ConfigError(f"{name} is not set, and {needed_for}. Set it, or put it in .env.")
+        return value.get_secret_value()
+
+
+def read_environment() -> Environment:
+    """`.env` goes into the process's environment, where hosted graphs look for their own keys."""
+    try:
+        load_dotenv(".env", encoding="utf-8-sig")
+    except (ValueError, OSError) as error:
+        raise ConfigError(f".env cannot be read ({error}). Save it as UTF-8.") from None
+    try:
+        return Environment()
+    except ValidationError as invalid:
+        problem = invalid.errors()[0]
+        message = problem["msg"].removeprefix("Value error, ")
+        raise ConfigError(f"{str(problem['loc'][0]).upper()} is not valid: {message}.") from None

@@ -1,0 +1,89 @@
+"""The keys of signoff.toml, and what each may hold."""
+
+import re
+from datetime import timedelta
+from difflib import get_close_matches
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
+
+from signoff.workflow import typed
+from signoff.workflow.policy import USER_ID
+
+_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}
+
+
+def suggestion(word: str, known: list[str]) -> str:
+    if close := get_close_matches(word.lower(), known, n=1):
+        return f"Did you mean {close[0]!r}?"
+    return f"Choose from: {', '.join(known)}." if known else "None is defined."
+
+
+def _duration(text: Any) -> timedelta:
+    found = re.fullmatch(r"([0-9]{1,6}(?:\.[0-9]+)?) ?([smhd])", typed.trim(str(text)))
+    if not found or not float(found[1]):
+        raise ValueError(f'{text!r} is not a length of time. Write it like "90s", "4h" or "3d".')
+    return timedelta(**{_UNITS[found[2]]: float(found[1])})
+
+
+def _shaped(pattern: str | re.Pattern[str], what: str) -> AfterValidator:
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, typed.trim(text)):
+            raise ValueError(f"{text!r} is not {what}.")
+        return typed.trim(text)
+
+    return AfterValidator(check)
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+Duration = Annotated[timedelta, BeforeValidator(_duration)]
+Name = Annotated[str, AfterValidator(typed.trim)]
+Names = Annotated[list[Name], BeforeValidator(_listed)]
+Member = Annotated[str, _shaped(USER_ID, "a Slack user id such as U012AB3CD")]
+Channel = Annotated[
+    str, _shaped("[CG][A-Z0-9]+", "a channel id such as C012AB3CD, from the channel's details")
+]
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(frozen=True, strict=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _knows_every_key(cls, table: Any) -> Any:
+        for key in table if isinstance(table, dict) else ():
+            if key not in cls.model_fields:
+                raise ValueError(f"unknown key {key!r}. {suggestion(key, list(cls.model_fields))}")
+        return table
+
+
+class SlackTable(Table):
+    channel: Channel | None = None
+    command: Annotated[str, _shaped(r"/[a-z0-9_-]{1,31}", "a command such as /refund")] = "/refund"
+
+
+class PaymentsTable(Table):
+    provider: Name
+    timeout: Duration = timedelta(seconds=20)
+
+
+class RuleTable(Table):
+    workflow: Name
+    approvers: Names
+    name: Name | None = None
+    channel: Channel | None = None
+
+
+class WorkflowTable(Table):
+    graph: Name
+
+
+class ConfigFile(Table):
+    slack: SlackTable = SlackTable()
+    payments: PaymentsTable | None = None
+    groups: dict[str, Annotated[list[Member], BeforeValidator(_listed)]] = {}
+    rules: list[RuleTable] = []
+    workflows: dict[str, WorkflowTable] = {}

@@ -1,5 +1,6 @@
 """Money, as whole minor units of one currency."""
 
+import re
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
@@ -19,7 +20,9 @@ def decimals(currency: str) -> int:
 
 
 def symbol(currency: str) -> str:
-    return get_currency_symbol(currency, locale="en")
+    sign = get_currency_symbol(currency, locale="en")
+    # "Cg.5" would read as a half, and "F CFA" as two words.
+    return currency if re.search(r"[.\s]", sign) else sign
 
 
 @cache

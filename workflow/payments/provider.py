@@ -17,6 +17,7 @@ class Order(Stored):
     name: str = ""  # what people call it, if that is not its id
     test: bool = False  # no real money is behind it
     obstacle: str | None = None  # why it cannot be refunded, if it cannot
+    step: int = 1  # a refund must be a multiple of this many minor units
 
     @property
     def left(self) -> Money:

@@ -50,6 +50,8 @@ def why_not(amount: Money, order: Order) -> str | None:
         return order.obstacle
     if amount.currency != order.total.currency:
         return f"Order {order.name} is in {order.total.currency}, not {amount.currency}."
+    if amount.minor % order.step:
+        return f"The provider refunds only in steps of {Money(order.step, amount.currency)}."
     if amount > order.left:
         return (
             f"{amount} is more than is left on order {order.name}: {order.left} of {order.total}."

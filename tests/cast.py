@@ -1,0 +1,43 @@
+"""The workspace that the stories are set in."""
+
+from signoff.demo.slack import Person
+
+SAM = "U0SAM"  # asks
+PRIYA = "U0PRIYA"  # a lead
+LEE = "U0LEE"  # a lead
+NOOR = "U0NOOR"  # a colleague who is in no group
+
+REFUNDS = "C0REFUNDS"
+SUPPORT = "C0SUPPORT"
+CHANNELS = {REFUNDS: "refunds", SUPPORT: "support"}
+
+CONFIG = f"""
+[slack]
+channel = "{REFUNDS}"
+
+[payments]
+provider = "simulated"
+
+[groups]
+leads = ["{PRIYA}", "{LEE}"]
+
+[[rules]]
+workflow = "refund"
+approvers = ["leads"]
+"""
+
+
+def people():
+    return [Person(id, id[2:].lower()) for id in (SAM, PRIYA, LEE, NOOR)]
+
+
+def hosting(name, graph):
+    """The config, with one more workflow that the leads approve."""
+    return f"""{CONFIG}
+[workflows.{name}]
+graph = "{graph}"
+
+[[rules]]
+workflow = "{name}"
+approvers = ["leads"]
+"""

@@ -1,0 +1,1 @@
+"""Graphs that the stories host."""

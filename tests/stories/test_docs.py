@@ -1,0 +1,45 @@
+"""The docs say what the product does."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+
+from signoff.demo.postgres import shared_cluster
+from tests.conftest import ROOT
+from tests.processes import run_signoff
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+WITH_SESSIONS = [page for page in PAGES if "```console" in page.read_text()]
+
+
+@pytest.mark.parametrize("page", WITH_SESSIONS, ids=lambda page: page.name)
+def test_the_commands_on_a_page_print_what_it_shows(page, tmp_path):
+    text = page.read_text()
+    folder = tmp_path / "reader"
+    if example := re.search(r"\(\.\./(examples/\w+)\)", text.partition("```console")[0]):
+        shutil.copytree(ROOT / example[1], folder)
+    folder.mkdir(exist_ok=True)
+    env = {"SIGNOFF_HOME": str(tmp_path / "home")}
+    try:
+        for session in re.findall(r"```console\n(.*?)```", text, re.DOTALL):
+            for step in re.split(r"^\$ signoff ", session, flags=re.MULTILINE)[1:]:
+                command, *shown = step.splitlines()
+                printed = run_signoff(*shlex.split(command), env=env, cwd=folder, status=None)
+                assert set(shown) <= set(printed.splitlines()), printed
+    finally:
+        shared_cluster(tmp_path / "home").remove()
+
+
+def test_every_test_that_the_docs_name_exists():
+    source = "".join(path.read_text() for path in (ROOT / "tests").rglob("*.py"))
+    named = {name for page in PAGES for name in re.findall(r"`(test_\w+)`", page.read_text())}
+    assert named
+    assert {name for name in named if f"def {name}(" not in source} == set()
+
+
+def test_every_link_in_the_docs_leads_to_a_file():
+    for page in PAGES:
+        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"

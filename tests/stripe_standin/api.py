@@ -1,0 +1,161 @@
+"""The operations, and the parameters that each takes. Any other parameter is refused."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from tests.stripe_standin.account import Account
+from tests.stripe_standin.records import Call, Charge, Json, Refusal
+
+T = TypeVar("T")
+
+_STRING = r"""("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')"""
+_QUERY = re.compile(rf"metadata\[{_STRING}\]:{_STRING}")
+_REASONS = ("duplicate", "fraudulent", "requested_by_customer")
+
+
+def create_refund(account: Account, call: Call) -> Json:
+    if (charge := _named_charge(account, call.args)) is None:
+        raise Refusal(400, "Give either a charge or a payment_intent.")
+    amount = int(call.args["amount"]) if "amount" in call.args else None
+    return account.refund(charge, amount, dict(call.args.get("metadata", {})), call).to_json()
+
+
+def read_refund(account: Account, call: Call) -> Json:
+    return _get(account.refunds, "refund", call.args["id"]).to_json()
+
+
+def list_refunds(account: Account, call: Call) -> Json:
+    charge = _named_charge(account, call.args)
+    refunds = charge.refunds if charge else account.refunds.values()
+    return _page(account, call, [refund for refund in refunds if refund.listed])
+
+
+def list_disputes(account: Account, call: Call) -> Json:
+    charge = _named_charge(account, call.args)
+    charges = [charge] if charge else account.charges.values()
+    return _page(account, call, [dispute for each in charges for dispute in each.disputes])
+
+
+def read_charge(account: Account, call: Call) -> Json:
+    charge = _get(account.charges, "charge", call.args["id"])
+    whole = {
+        "customer": charge.customer,
+        "payment_intent": charge.intent and charge.intent.to_json(),
+    }
+    if unknown := set(expand := call.args.get("expand", {}).values()) - set(whole):
+        raise Refusal(400, f"This property cannot be expanded ({min(unknown)}).")
+    return charge.to_json() | {name: whole[name] for name in expand}
+
+
+def read_payment_intent(account: Account, call: Call) -> Json:
+    return _get(account.intents, "payment_intent", call.args["id"]).to_json()
+
+
+def search_charges(account: Account, call: Call) -> Json:
+    return _search(account, call, account.charges.values())
+
+
+def search_payment_intents(account: Account, call: Call) -> Json:
+    return _search(account, call, account.intents.values())
+
+
+@dataclass(frozen=True)
+class Operation:
+    verb: str
+    path: str
+    run: Callable[[Account, Call], Json]
+    takes: str
+
+
+_LISTING = "charge payment_intent limit starting_after"
+
+# A search comes before the read whose {id} would swallow it.
+OPERATIONS = {
+    operation.run.__name__: operation
+    for operation in [
+        Operation(
+            "POST", "/v1/refunds", create_refund, "charge payment_intent amount metadata reason"
+        ),
+        Operation("GET", "/v1/refunds", list_refunds, _LISTING),
+        Operation("GET", "/v1/refunds/{id}", read_refund, "id"),
+        Operation("GET", "/v1/disputes", list_disputes, _LISTING),
+        Operation("GET", "/v1/charges/search", search_charges, "query limit page"),
+        Operation("GET", "/v1/charges/{id}", read_charge, "id expand"),
+        Operation("GET", "/v1/payment_intents/search", search_payment_intents, "query limit page"),
+        Operation("GET", "/v1/payment_intents/{id}", read_payment_intent, "id"),
+    ]
+}
+
+
+def validate(call: Call) -> None:
+    """The checks made before a call starts, whose failures are not stored under its key."""
+    if call.key and len(call.key) > 255:
+        raise Refusal(400, "An idempotency key has at most 255 characters.")
+    for name, value in call.args.items():
+        if name not in OPERATIONS[call.operation].takes.split():
+            words = f"Received unknown parameter: {name}"
+            raise Refusal(400, words, code="parameter_unknown", param=name)
+        if isinstance(value, dict) != (name in ("metadata", "expand")) or not _fits(name, value):
+            raise Refusal(400, f"Invalid {name}: {value!r}", param=name)
+
+
+def _fits(name: str, value: Any) -> bool:
+    match name:
+        case "amount":
+            return bool(re.fullmatch(r"[1-9][0-9]{0,11}", value))
+        case "limit" | "page":
+            return bool(re.fullmatch(r"[1-9][0-9]*", value)) and (
+                name == "page" or int(value) <= 100
+            )
+        case "reason":
+            return value in _REASONS
+        case "metadata":
+            return len(value) <= 50 and all(
+                len(key) <= 40 and len(text) <= 500 for key, text in value.items()
+            )
+    return bool(value)
+
+
+def _get(records: Mapping[str, T], kind: str, id: str) -> T:
+    if id not in records:
+        raise Refusal(404, f"No such {kind}: '{id}'", code="resource_missing", param=kind)
+    return records[id]
+
+
+def _named_charge(account: Account, args: Json) -> Charge | None:
+    if "charge" in args:
+        return _get(account.charges, "charge", args["charge"])
+    if "payment_intent" in args:
+        if charge := _get(account.intents, "payment_intent", args["payment_intent"]).latest:
+            return charge
+        raise Refusal(400, "This PaymentIntent has no charge.")
+    return None
+
+
+def _page(account: Account, call: Call, oldest_first: Sequence[Any]) -> Json:
+    records, start = oldest_first[::-1], 0
+    if after := call.args.get("starting_after"):
+        start = _get({record.id: n for n, record in enumerate(records, 1)}, "object", after)
+    return {"object": "list"} | _slice(account, call, records, start)
+
+
+def _search(account: Account, call: Call, records: Iterable[Any]) -> Json:
+    if not (query := _QUERY.fullmatch(call.args.get("query", ""))):
+        raise Refusal(400, "The query is not one clause on metadata.", param="query")
+    key, value = (re.sub(r"\\(.)", r"\1", quoted[1:-1]) for quoted in query.groups())
+    found = [r for r in records if key in r.metadata and r.metadata[key].lower() == value.lower()]
+    start = int(call.args.get("page", 0))
+    page = _slice(account, call, found[::-1], start)
+    following = str(start + len(page["data"])) if page["has_more"] else None
+    return {"object": "search_result", "next_page": following} | page
+
+
+def _slice(account: Account, call: Call, records: Sequence[Any], start: int) -> Json:
+    end = start + min(int(call.args.get("limit", 10)), account.page_size)
+    return {
+        "url": OPERATIONS[call.operation].path,
+        "data": [record.to_json() for record in records[start:end]],
+        "has_more": end < len(records),
+    }

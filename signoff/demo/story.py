@@ -1,0 +1,137 @@
+"""A refund that outlives its worker. Each step checks what happened before it says so."""
+
+import asyncio
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from signoff.demo.narrator import Narrator
+from signoff.demo.sample import APPROVER, CHANNELS, COMMAND, REFUNDS, REQUESTER
+from signoff.demo.slack import Message, Person, Reply
+from signoff.demo.stage import Stage
+from signoff.workflow.errors import Refused
+from signoff.workflow.money import Money
+from signoff.workflow.payments.simulated import receipt_id
+
+RUN = "T1"  # the first in an empty database
+ORDER = "A-1042"
+AMOUNT = Money(180_00, "USD")
+ASK = f"{COMMAND} {ORDER} {AMOUNT.major} arrived broken"
+STATUS = f"{COMMAND} status {RUN}"
+CHANNEL = f"#{CHANNELS[REFUNDS]}"
+
+SETTLE_SECONDS = 30
+LOOK_SECONDS = 0.05
+
+
+class Untrue(Exception):
+    """What the story was about to say did not happen."""
+
+
+class Story:
+    def __init__(self, stage: Stage, narrator: Narrator) -> None:
+        self._stage = stage
+        self._slack = stage.slack
+        self._narrator = narrator
+
+    async def play(self) -> None:
+        with self._step(f"{REQUESTER.name} types {ASK}"):
+            card = await self._ask()
+        with self._step("The worker is killed while the card waits"):
+            await self._kill_worker()
+        with self._step(f"{REQUESTER.name}, who asked, taps Approve and is refused"):
+            await self._tap(card, REQUESTER, f"You asked for {RUN}")
+        with self._step(f"{APPROVER.name} taps Approve twice, with no worker running"):
+            await self._approve_twice(card)
+        with self._step("A new worker resumes the thread from Postgres"):
+            await self._resume(card)
+        with self._step(f"{REQUESTER.name} types {STATUS}"):
+            await self._read_status()
+        with self._step("The provider's ledger shows one refund"):
+            await self._read_ledger(card)
+
+    async def _ask(self) -> Message:
+        reply = await self._slack.command(REQUESTER.id, ASK, REFUNDS)
+        self._narrator.told(REQUESTER.name, await _answer(reply, f"{RUN}: asked for {AMOUNT}"))
+        card = await self._slack.next_card(REFUNDS)
+        _require("approve" in card.buttons, f"the card has no Approve button: {card!r}")
+        self._narrator.card(CHANNEL, card)
+        return card
+
+    async def _kill_worker(self) -> None:
+        await self._until_card_is_stored()
+        pid = self._stage.worker.pid
+        status = self._stage.kill(self._stage.worker)
+        _require(pid and status == -signal.SIGKILL, f"the worker had ended, with status {status}.")
+        run = (await self._stage.stored(RUN)).run
+        _require(run.status == "waiting", f"{RUN} is {run.status}, not waiting.")
+        self._narrator.fact(f"Process {pid} died of SIGKILL. In Postgres, {RUN} is {run.status}.")
+
+    async def _until_card_is_stored(self) -> None:
+        # Slack shows a card a moment before the worker has noted where it is.
+        for _ in range(round(SETTLE_SECONDS / LOOK_SECONDS)):
+            request = (await self._stage.stored(RUN)).latest
+            if request and request.card and request.card.ts:
+                return
+            await asyncio.sleep(LOOK_SECONDS)
+        raise Untrue("the worker never stored the card's place.")
+
+    async def _tap(self, card: Message, person: Person, answer: str) -> None:
+        reply = await card.click("approve", as_user=person.id)
+        self._narrator.told(person.name, await _answer(reply, answer))
+
+    async def _approve_twice(self, card: Message) -> None:
+        await self._tap(card, APPROVER, f"You approved {RUN}")
+        await self._tap(card, APPROVER, f"You already approved {RUN}")
+        requests = (await self._stage.stored(RUN)).requests
+        decisions = [request.decision.id for request in requests if request.decision]
+        _require(len(decisions) == 1, f"Postgres holds {len(decisions)} decisions, not one.")
+        _require(not await self._stage.provider.payments(), "money moved with no worker running.")
+        self._narrator.fact(f"Postgres holds one decision: {decisions[0]}")
+        self._narrator.fact("Nothing is paid yet.")
+
+    async def _resume(self, card: Message) -> None:
+        await self._stage.start(self._stage.worker)
+        await card.until_it_says(f"Refunded {AMOUNT}")
+        _require("approve" not in card.buttons, "the paid card still has its Approve button.")
+        self._narrator.fact(f"Process {self._stage.worker.pid} paid, and redrew the same card.")
+        self._narrator.card(CHANNEL, card)
+
+    async def _read_status(self) -> None:
+        # The direct message is sent last, once the run has finished.
+        await self._slack.until_told(REQUESTER.id, f"Refunded {AMOUNT}")
+        reply = await self._slack.command(REQUESTER.id, STATUS, REFUNDS)
+        status = await _answer(reply, f"{RUN} is completed")
+        self._narrator.card(f"Only {REQUESTER.name} sees", status)
+
+    async def _read_ledger(self, card: Message) -> None:
+        ledger = await self._stage.provider.payments()
+        paid = [(each.order_id, Money(each.amount_minor, each.currency)) for each in ledger]
+        _require(paid == [(ORDER, AMOUNT)], f"the provider paid {paid}.")
+        receipt = receipt_id(ledger[0])
+        _require(receipt in card.shown, f"the card does not name the receipt {receipt}.")
+        self._narrator.fact(f"{receipt}  {ORDER}  {AMOUNT}")
+
+    @contextmanager
+    def _step(self, title: str) -> Iterator[None]:
+        self._narrator.step(title)
+        try:
+            yield
+            _require(not self._slack.violations, f"Slack would object: {self._slack.violations}")
+        except (Untrue, TimeoutError, LookupError, Refused) as failure:
+            logs = [
+                f"\nThe log of {verb} ends:\n{process.last_words}"
+                for verb, process in self._stage.processes.items()
+            ]
+            raise Refused(f'The step "{title}" did not hold: {failure}{"".join(logs)}') from None
+
+
+async def _answer(reply: Reply, saying: str) -> Message:
+    _require(reply.status, "web did not answer Slack within three seconds.")
+    _require(reply.ok, f"web answered Slack with status {reply.status}.")
+    return await reply.until_it_says(saying)
+
+
+def _require(holds: object, otherwise: str) -> None:
+    if not holds:
+        raise Untrue(otherwise)

@@ -111,6 +111,12 @@ class Message(_Readable):
         """The message on a phone that never refreshes: its buttons can be pressed for ever."""
         return self if self._pinned >= 0 else replace(self, _pinned=len(self.post.versions) - 1)
 
+    def as_shown_at(self, version: int) -> Self:
+        """The message on a screen that is still at this index of `versions`."""
+        if not 0 <= version < len(self.post.versions):
+            raise LookupError(f"The message has no version {version}.")
+        return replace(self, _pinned=version)
+
     async def click(self, action: str, *, as_user: str, value: str | None = None) -> "Reply":
         """Press the first button with this `action_id` or label (and value, if one is given)."""
         if self.deleted and self._pinned < 0:

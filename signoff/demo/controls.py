@@ -1,0 +1,145 @@
+"""What the page can do: act as a person in Slack, or work the backstage."""
+
+from contextlib import suppress
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field, TypeAdapter
+
+from signoff.demo.scene import channels_of, visible
+from signoff.demo.slack import Form, Reply
+from signoff.demo.slack.records import Json
+from signoff.demo.slack.sender import ACK_SECONDS
+from signoff.demo.stage import Stage
+from signoff.workflow.amounts import parse_amount
+from signoff.workflow.errors import Refused
+
+
+class _InSlack(BaseModel):
+    user: str
+
+    def check(self, stage: Stage, channel: str | None = None) -> None:
+        if self.user not in stage.slack.people:
+            raise Refused(f"There is no sample person {self.user}.")
+        if channel is not None and channel not in channels_of(stage.slack, self.user):
+            raise Refused(f"{self.user} is not in {channel}.")
+
+    def form(self, stage: Stage, view_id: str) -> Form:
+        form = stage.slack.open_form(self.user)
+        if form is None or form.view["id"] != view_id:
+            raise Refused("That form is no longer open.")
+        return form
+
+
+class TypeCommand(_InSlack):
+    do: Literal["command"]
+    channel: str
+    line: str
+
+    async def perform(self, stage: Stage) -> Json:
+        self.check(stage, self.channel)
+        return _acknowledgement(await stage.slack.command(self.user, self.line, self.channel))
+
+
+class PressInMessage(_InSlack):
+    do: Literal["press"]
+    channel: str
+    ts: str
+    version: int  # a tap that crosses a redraw still reaches the app, as it does in Slack
+    action: str
+    value: str | None = None
+
+    async def perform(self, stage: Stage) -> Json:
+        self.check(stage, self.channel)
+        for message in visible(stage.slack, self.user, self.channel):
+            if message.ts == self.ts:
+                seen = message.as_shown_at(self.version)
+                reply = await seen.click(self.action, as_user=self.user, value=self.value)
+                return _acknowledgement(reply)
+        raise Refused("That message is gone.")
+
+
+class PressInView(_InSlack):
+    do: Literal["press-in-view"]
+    view: str
+    action: str
+    value: str | None = None
+
+    async def perform(self, stage: Stage) -> Json:
+        home = stage.slack.home(self.user)
+        surface = home if home and home.view["id"] == self.view else self.form(stage, self.view)
+        return _acknowledgement(await surface.click(self.action, self.value))
+
+
+class SubmitForm(_InSlack):
+    do: Literal["submit"]
+    view: str
+    entries: dict[str, str | list[str] | None]
+
+    async def perform(self, stage: Stage) -> Json:
+        reply = await self.form(stage, self.view).submit(**self.entries)
+        # Errors beside the fields are an answer, even those for which the app was never asked.
+        return {} if reply.errors else _acknowledgement(reply)
+
+
+class CloseForm(_InSlack):
+    do: Literal["close"]
+    view: str
+
+    async def perform(self, stage: Stage) -> Json:
+        self.form(stage, self.view).close()
+        return {}
+
+
+class OpenHome(_InSlack):
+    do: Literal["home"]
+
+    async def perform(self, stage: Stage) -> Json:
+        self.check(stage)
+        # If the app publishes nothing new, Slack goes on showing the Home that it has.
+        with suppress(TimeoutError):
+            await stage.slack.open_home(self.user, within=ACK_SECONDS)
+        return {}
+
+
+class ChangeTotal(BaseModel):
+    do: Literal["total"]
+    order: str
+    total: str
+
+    async def perform(self, stage: Stage) -> Json:
+        order = await stage.provider.read_order(self.order)
+        await stage.provider.set_order(order.id, parse_amount(self.total, order.total.currency))
+        return {}
+
+
+class SwitchProcess(BaseModel):
+    do: Literal["start", "kill"]
+    verb: Literal["web", "worker"]
+
+    async def perform(self, stage: Stage) -> Json:
+        if self.do == "kill":
+            stage.kill(stage.processes[self.verb])
+        else:
+            await stage.start(stage.processes[self.verb])
+        return {}
+
+
+Control = (
+    TypeCommand
+    | PressInMessage
+    | PressInView
+    | SubmitForm
+    | CloseForm
+    | OpenHome
+    | ChangeTotal
+    | SwitchProcess
+)
+CONTROL: TypeAdapter[Control] = TypeAdapter(Annotated[Control, Field(discriminator="do")])
+
+
+def _acknowledgement(reply: Reply) -> Json:
+    if reply.ok:
+        return {}
+    if reply.status is None:
+        return {"unacknowledged": f"The app did not respond within {ACK_SECONDS} seconds."}
+    return {"unacknowledged": f"The app responded with status code {reply.status}."}

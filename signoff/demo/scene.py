@@ -1,0 +1,96 @@
+"""All that one person's page shows, as JSON."""
+
+from signoff.demo import sample
+from signoff.demo.slack import BOT_USER_ID, Message, SlackStandIn
+from signoff.demo.slack.records import Json
+from signoff.demo.stage import Stage
+from signoff.workflow.money import Money
+from signoff.workflow.payments.simulated import receipt_id
+
+
+async def scene(stage: Stage, user_id: str) -> Json:
+    return {"backstage": await _backstage(stage), **_slack(stage.slack, user_id)}
+
+
+def visible(slack: SlackStandIn, user_id: str, channel: str) -> list[Message]:
+    """What this person can see there, replies included, oldest first."""
+    public = [each for top in slack.messages(channel) for each in (top, *top.replies)]
+    return sorted(public + slack.private_messages(user_id, channel), key=lambda each: each.ts)
+
+
+def channels_of(slack: SlackStandIn, user_id: str) -> dict[str, str]:
+    """Names by id. As in the stand-in, a person's own id means their direct messages."""
+    shared = {each.id: each.name for each in slack.channels.values() if not each.dm_with}
+    return shared | {user_id: slack.grants.bot_name}
+
+
+def _slack(slack: SlackStandIn, user_id: str) -> Json:
+    channels = channels_of(slack, user_id)
+    form, home = slack.open_form(user_id), slack.home(user_id)
+    people = {person.id: person.name for person in slack.people.values()}
+    return {
+        "me": user_id,
+        "app": slack.grants.bot_name,
+        "cast": [{"id": c.person.id, "name": c.person.name, "role": c.role} for c in sample.CAST],
+        "names": {**channels, **people, BOT_USER_ID: slack.grants.bot_name},
+        "suggestions": sample.SUGGESTIONS,
+        "channels": [
+            {
+                "id": id,
+                "name": name,
+                "direct": id == user_id,
+                "messages": _threaded(visible(slack, user_id, id)),
+            }
+            for id, name in channels.items()
+        ],
+        "form": {"view": form.view, "errors": form.errors} if form else None,
+        "hasHome": slack.grants.home_tab,
+        "home": home.view if home else None,
+    }
+
+
+def _threaded(messages: list[Message]) -> list[Json]:
+    shown = {message.ts: _message(message) for message in messages}
+    top: list[Json] = []
+    for message in messages:
+        parent = shown.get(message.post.thread_ts or "")
+        (parent["replies"] if parent else top).append(shown[message.ts])
+    return top
+
+
+def _message(message: Message) -> Json:
+    return {
+        "ts": message.ts,
+        "version": len(message.versions) - 1,
+        "private": message.only_for is not None,
+        "text": message.text,
+        "blocks": message.blocks,
+        "replies": [],
+    }
+
+
+async def _backstage(stage: Stage) -> Json:
+    orders = [await stage.provider.read_order(order.id) for order in sample.ORDERS]
+    return {
+        "processes": [
+            {"verb": verb, "state": process.state, "pid": process.pid}
+            for verb, process in stage.processes.items()
+        ],
+        "orders": [
+            {
+                "id": order.id,
+                "customer": order.customer,
+                "total": str(order.total),
+                "left": str(order.left),
+            }
+            for order in orders
+        ],
+        "ledger": [
+            {
+                "receipt": receipt_id(payment),
+                "order": payment.order_id,
+                "amount": str(Money(payment.amount_minor, payment.currency)),
+            }
+            for payment in await stage.provider.payments()
+        ],
+    }

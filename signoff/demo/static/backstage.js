@@ -1,0 +1,57 @@
+// What Slack never shows: the processes, and the provider's own books.
+
+import { byId, el, reconcile } from "./dom.js";
+import { control, problemIn } from "./server.js";
+
+const changeTotal = byId("change-total");
+
+changeTotal.addEventListener("submit", async (event) => {
+  event.preventDefault();
+  const { order, total } = changeTotal.elements;
+  const sent = total.value;
+  const problem = problemIn(await control({ do: "total", order: order.value, total: sent }));
+  byId("total-problem").textContent = problem;
+  if (!problem && total.value === sent) total.value = "";
+});
+
+export function showBackstage({ processes, orders, ledger }) {
+  const rows = reconcile(byId("processes"), processes, (each) => each.verb, processRow);
+  processes.forEach((process, at) => updateProcess(rows[at], process));
+  reconcile(byId("ledger"), ledger.toReversed(), JSON.stringify, paymentRow);
+  reconcile(byId("orders"), orders, JSON.stringify, orderRow);
+  const option = ({ id }) => el("option", {}, id);
+  reconcile(changeTotal.elements.order, orders, (order) => order.id, option);
+}
+
+function processRow({ verb }) {
+  return el("li", {}, el("strong", {}, verb), el("span", { role: "status" }), el("button"));
+}
+
+// In place, so that the button keeps the focus as it turns from Kill into Start.
+function updateProcess(row, { verb, state, pid }) {
+  const [, status, button] = row.children;
+  const said = state === "running" ? `running, pid ${pid}` : state;
+  if (row.dataset.state === state && status.textContent === said) return;
+  const isStopped = state === "stopped";
+  row.dataset.state = state;
+  status.textContent = said;
+  button.textContent = isStopped ? "Start" : "Kill";
+  button.className = isStopped ? "primary" : "";
+  button.setAttribute("aria-label", `${button.textContent} ${verb}`);
+  button.onclick = async () => {
+    byId("process-problem").textContent = "";
+    const outcome = await control({ do: isStopped ? "start" : "kill", verb });
+    byId("process-problem").textContent = problemIn(outcome);
+  };
+}
+
+const sum = (text) => el("td", { class: "sum" }, text);
+
+function paymentRow({ receipt, order, amount }) {
+  return el("tr", {}, el("td", {}, receipt), el("td", {}, order), sum(amount));
+}
+
+function orderRow({ id, customer, total, left }) {
+  const name = el("td", {}, el("strong", {}, id), " ", el("small", {}, customer));
+  return el("tr", {}, name, sum(total), sum(left));
+}

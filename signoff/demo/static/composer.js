@@ -1,0 +1,44 @@
+// The line in which commands are typed.
+
+import { addNotice, scrollToEnd } from "./conversation.js";
+import { byId, el, reconcile } from "./dom.js";
+import { control } from "./server.js";
+
+const composer = byId("composer");
+const input = byId("line");
+
+export function showComposer(scene, channel, redraw) {
+  // The app's manifest makes its direct messages read-only.
+  composer.hidden = !channel || channel.direct;
+  if (composer.hidden) return;
+  const { name } = scene.cast.find((person) => person.id === scene.me);
+  input.placeholder = `Type a command as ${name}`;
+  reconcile(byId("suggestions"), scene.suggestions, String, suggestion);
+
+  composer.onsubmit = async (event) => {
+    event.preventDefault();
+    const line = input.value.trim();
+    if (!line) return;
+    input.value = "";
+    scrollToEnd();
+    const problem = await send(scene.me, channel.id, line);
+    if (!problem) return;
+    input.value ||= line;
+    addNotice(scene.me, channel.id, problem);
+    redraw();
+  };
+}
+
+async function send(user, channel, line) {
+  if (!line.startsWith("/")) return "This stand-in carries no chat. Commands start with a slash.";
+  const { refused, unacknowledged } = await control({ do: "command", user, channel, line });
+  return unacknowledged ? `${line.split(" ")[0]} failed. ${unacknowledged}` : refused;
+}
+
+function suggestion(line) {
+  function fillIn() {
+    input.value = line;
+    input.focus();
+  }
+  return el("button", { type: "button", onclick: fillIn }, line);
+}

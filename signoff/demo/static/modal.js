@@ -1,0 +1,74 @@
+// The form in front of the person. It opens, changes and closes when the stand-in says so.
+
+import { drawBlocks } from "./blocks.js";
+import { byId, el } from "./dom.js";
+import { readEntries, restoreEntries, showErrors } from "./inputs.js";
+import { unescape } from "./mrkdwn.js";
+import { control } from "./server.js";
+
+const dialog = byId("modal");
+// By view id. As in Slack, what was entered outlives an update, or a form pushed on top.
+const drafts = new Map();
+let shown = null;
+
+export function showForm(scene) {
+  const view = scene.form?.view;
+  if (shown && shown.hash !== view?.hash) drafts.set(shown.id, readEntries(dialog));
+  if (!view) {
+    shown = null;
+    drafts.clear();
+    dialog.close();
+    return;
+  }
+  if (view.hash !== shown?.hash) open(view, scene);
+  showErrors(dialog, scene.form.errors);
+}
+
+function open(view, scene) {
+  shown = view;
+  const act = (action) => control({ user: scene.me, view: view.id, ...action });
+  dialog.replaceChildren(draw(view, scene, act));
+  restoreEntries(dialog, drafts.get(view.id) ?? {});
+  dialog.oncancel = (event) => {
+    event.preventDefault();
+    dismiss(act);
+  };
+  if (!dialog.open) dialog.showModal();
+  dialog.querySelector("input, textarea, select, button").focus();
+}
+
+async function dismiss(act) {
+  // With the demo gone no scene would come to close it.
+  if ((await act({ do: "close" })).refused) dialog.close();
+}
+
+function draw(view, scene, act) {
+  const trouble = el("p", { class: "error", role: "alert" });
+  const press = (button) => act({ do: "press-in-view", ...button });
+  let sending = false;
+
+  async function submit(event) {
+    event.preventDefault();
+    if (sending || !view.submit) return;
+    sending = true;
+    trouble.textContent = "";
+    const { refused, unacknowledged } = await act({ do: "submit", entries: readEntries(dialog) });
+    sending = false;
+    trouble.textContent = unacknowledged ? "We had some trouble connecting. Try again?" : refused;
+  }
+
+  const close = unescape(view.close?.text ?? "Close");
+  return el(
+    "form",
+    { onsubmit: submit },
+    el("h2", { id: "modal-title" }, unescape(view.title.text)),
+    drawBlocks(view.blocks, { scene, press }),
+    trouble,
+    el(
+      "footer",
+      {},
+      el("button", { type: "button", onclick: () => dismiss(act) }, close),
+      view.submit && el("button", { class: "primary" }, unescape(view.submit.text)),
+    ),
+  );
+}

@@ -98,17 +98,18 @@ def validate(call: Call) -> None:
             words = f"Received unknown parameter: {name}"
             raise Refusal(400, words, code="parameter_unknown", param=name)
         if isinstance(value, dict) != (name in ("metadata", "expand")) or not _fits(name, value):
-            raise Refusal(400, f"Invalid {name}: {value!r}", param=name)
+            code = {"code": "parameter_invalid_integer"} if name in ("amount", "limit") else {}
+            raise Refusal(400, f"Invalid {name}: {value!r}", param=name, **code)
 
 
 def _fits(name: str, value: Any) -> bool:
     match name:
         case "amount":
             return bool(re.fullmatch(r"[1-9][0-9]{0,11}", value))
-        case "limit" | "page":
-            return bool(re.fullmatch(r"[1-9][0-9]*", value)) and (
-                name == "page" or int(value) <= 100
-            )
+        case "limit":
+            return bool(re.fullmatch(r"[1-9][0-9]?|100", value))
+        case "page":
+            return value.isdecimal()
         case "reason":
             return value in _REASONS
         case "metadata":

@@ -1,0 +1,140 @@
+"""Block Kit at large: here the test plays the app, so it can send what no card holds."""
+
+import json
+import socket
+from dataclasses import dataclass
+
+import pytest
+import pytest_asyncio
+from aiohttp import web
+from aiohttp.test_utils import RawTestServer
+from playwright.async_api import expect
+from slack_sdk.web.async_client import AsyncWebClient
+
+from signoff.demo.page import open_page
+from signoff.demo.sample import REFUNDS, REQUESTER
+from signoff.demo.slack import SlackStandIn
+from signoff.demo.stage import open_stage
+from tests.browser.tab import PHONE, button
+from tests.waiting import eventually
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")
+
+
+@dataclass
+class App:
+    url: str
+    slack: SlackStandIn
+    client: AsyncWebClient
+    heard: list
+    status: int = 200
+
+
+@pytest_asyncio.fixture(loop_scope="session")
+async def app(browser, database_url):
+    async def listen(request):
+        form = await request.post()
+        app.heard.append(json.loads(form["payload"]) if form else await request.json())
+        return web.Response(status=app.status)
+
+    async with (
+        open_stage(database_url) as stage,
+        open_page(stage, socket.create_server(("127.0.0.1", 0))) as url,
+        RawTestServer(listen) as server,
+    ):
+        env = stage.slack.env
+        stage.slack.app_urls = [str(server.make_url("/"))]
+        client = AsyncWebClient(env["SLACK_BOT_TOKEN"], base_url=env["SLACK_API_URL"])
+        app = App(url, stage.slack, client, [])
+        yield app
+
+
+def plain(text):
+    return {"type": "plain_text", "text": text}
+
+
+def section(text, **more):
+    return {"type": "section", "text": {"type": "mrkdwn", "text": text}, **more}
+
+
+def option(name):
+    return {"text": plain(name), "value": name.lower()}
+
+
+def field(name, type, **element):
+    element = {"type": type, "action_id": name, **element}
+    return {"type": "input", "block_id": name, "label": plain(name), "element": element}
+
+
+DETAILS = {"type": "button", "action_id": "details", "text": plain("Details")}
+
+
+async def test_mrkdwn_is_drawn_as_slack_draws_it_and_replies_sit_under_their_card(app, open_tab):
+    text = (
+        "*bold _both_* snake_case_name `*code*` <@U0LEE> <#C0REFUNDS> &lt;b&gt; "
+        "_<!date^1700000000^{date_short} at {time}|then>_ "
+        "<https://example.com/a_b_|docs> <javascript:alert(1)|trap>\n```one\n*two*```"
+    )
+    blocks = [section(text, accessory=DETAILS), {"type": "divider"}]
+    posted = await app.client.chat_postMessage(channel=REFUNDS, text="card", blocks=blocks)
+    await app.client.chat_postMessage(channel=REFUNDS, text="a later message")
+    tab = await open_tab(app.url, "Sam", PHONE)
+    await app.client.chat_postMessage(channel=REFUNDS, text="a reminder", thread_ts=posted["ts"])
+
+    thread = tab.page.locator(".thread", has_text="snake_case_name")
+    await expect(thread.locator(".replies")).to_contain_text("a reminder")
+    await expect(thread).to_contain_text("1 reply")
+    drawn = {
+        "strong": ["bold both"],
+        "em": ["both", "Nov 15, 2023 at 7:13 AM"],
+        "code": ["*code*"],
+        "pre": ["one\n*two*"],
+        ".mention": ["@Lee", "#refunds"],
+        "a": ["docs"],
+    }
+    for selector, texts in drawn.items():
+        await expect(thread.locator(f".text {selector}")).to_have_text(texts)
+    await expect(thread).to_contain_text("<b>")
+    assert await tab.too_wide() == []
+
+    app.status = 500
+    await button(thread, "Details").click()
+    await expect(thread.get_by_role("alert")).to_contain_text("status code 500")
+
+
+async def test_home_appears_with_the_manifest_and_its_form_survives_an_update(app, open_tab):
+    app.slack.grants.home_tab = False
+    tab = await open_tab(app.url, "Sam")
+    await expect(button(tab.page, "Home")).to_have_count(0)
+    app.slack.grants.home_tab = True
+    app.slack.grants.events.add("app_home_opened")
+
+    await tab.go("Home")
+    await eventually(lambda: app.heard)
+    assert app.heard.pop()["event"]["type"] == "app_home_opened"
+    home = {"type": "home", "blocks": [section("Waiting for you", accessory=DETAILS)]}
+    await app.client.views_publish(user_id=REQUESTER.id, view=home)
+    await button(tab.page, "Details").click()
+
+    await eventually(lambda: app.heard)
+    fields = [
+        field("Note", "plain_text_input"),
+        field("Size", "static_select", options=[option("Small"), option("Large")]),
+        field("Extras", "checkboxes", options=[option("Box"), option("Card")]),
+    ]
+    view = {"type": "modal", "title": plain("Edit"), "submit": plain("Save"), "blocks": fields}
+    opened = await app.client.views_open(trigger_id=app.heard.pop()["trigger_id"], view=view)
+    await tab.form.get_by_label("Note").fill("by Friday")
+    await tab.form.get_by_label("Size").select_option("Large")
+    await tab.form.get_by_label("Card").check()
+    view["blocks"] = [section("Prices have changed"), *fields]
+    await app.client.views_update(view_id=opened["view"]["id"], view=view)
+    await expect(tab.form).to_contain_text("Prices have changed")
+
+    app.status = 503
+    await button(tab.form, "Save").click()
+    await expect(tab.form).to_contain_text("We had some trouble connecting")
+    values = app.heard.pop()["view"]["state"]["values"]
+    assert values["Note"]["Note"]["value"] == "by Friday"
+    assert values["Size"]["Size"]["selected_option"] == option("Large")
+    assert values["Extras"]["Extras"]["selected_options"] == [option("Card")]

@@ -16,9 +16,18 @@ _SHARED_NAMES = {
         "$ DOLLAR DOLLARS BUCKS": _DOLLARS,
         "US$": "USD",
         "EURO EUROS": "EUR",
-        "POUND POUNDS": "GBP",
+        "POUND POUNDS QUID": "GBP",
+        "PESO PESOS": "ARS CLP COP DOP MXN PHP UYU",
+        "RS RUPEE RUPEES": "INR LKR NPR PKR",
+        "FRANC FRANCS": "CHF XAF XOF XPF",
+        "RMB YUAN": "CNY",
+        "ZŁ ZLOTY": "PLN",
+        "REAL REAIS": "BRL",
+        "WON": "KRW",
+        "RAND": "ZAR",
+        "LIRA": "TRY",
         "¥ YEN": "JPY CNY",
-        "KR": "DKK ISK NOK SEK",
+        "KR KRONER KRONOR": "DKK ISK NOK SEK",
     }.items()
     for name in names.split()
 }

@@ -10,7 +10,10 @@ MAX_REASON = 2000
 
 # Bold, italic, struck and code marks, and quotes, come along when text is copied out of Slack.
 MARKS = "*_~`\"'\N{LEFT DOUBLE QUOTATION MARK}\N{RIGHT DOUBLE QUOTATION MARK}"
-_WRAPPED = re.compile(r"([*_~`\"'])(.+)\1|\u201c(.+)\u201d|\u2018(.+)\u2019", re.DOTALL)
+_WRAPPED = re.compile(
+    r"([*_~`\"'])\1{0,2}((?:(?!\1).)+)\1{1,3}|\u201c([^\u201d]+)\u201d|\u2018([^\u2019]+)\u2019",
+    re.DOTALL,
+)
 _INVISIBLE = dict.fromkeys([0x200B, 0x200E, 0x200F, 0x2060, 0xFEFF], " ")
 _USER_ID = re.compile(r"(?:<@|@)?([UW][A-Z0-9]{1,30})(?:\|[^>]*)?>?")
 

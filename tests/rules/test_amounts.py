@@ -87,6 +87,13 @@ def test_whatever_is_typed_is_refused_or_keeps_its_digits(text):
         ("A-1 180 all three broke", 18000, "all three broke"),
         ("A-1 180.00 200 mugs broke", 18000, "200 mugs broke"),
         ("A-1 180 - late", 18000, "- late"),
+        ("*A-1*, $180.00 Ron agreed", 18000, "Ron agreed"),
+        ("A-1 $180.00 ALL BROKEN", 18000, "ALL BROKEN"),
+        ("A-1 180.00 USD CAD file corrupt", 18000, "CAD file corrupt"),
+        ("A-1 20.00 M size was wrong", 2000, "M size was wrong"),
+        ("A-1 180 2 mugs broke on 12.03.2026", 18000, "2 mugs broke on 12.03.2026"),
+        ("A-1 180.00 of the 240.00 paid", 18000, "of the 240.00 paid"),
+        ('"A-1" 180 said "broken"', 18000, 'said "broken"'),
     ],
 )
 def test_a_line_is_split_where_its_amount_ends(line, minor, reason):
@@ -106,6 +113,14 @@ def test_a_line_is_split_where_its_amount_ends(line, minor, reason):
         "5 eur x",
         "5 € x",
         "- 5",
+        "180 (EUR) broken",
+        "180 EUR-broken",
+        "180 pesos",
+        "2 x 90.00 broken",
+        "2 items broken, 180.00",
+        "180 dollars 50 cents",
+        "100.00 + 80.00 shipping",
+        "~180.00~ 150.00",
     ],
 )
 def test_a_line_whose_amount_may_go_on_is_asked_about(words):

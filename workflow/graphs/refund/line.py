@@ -7,56 +7,78 @@ from signoff.workflow.amounts import is_currency, names_currency, parse_amount
 from signoff.workflow.errors import BadInput
 from signoff.workflow.money import Money
 
-# Currency codes and signs that are also how a reason can begin: "180 all three broke".
-_ALSO_WORDS = "all ang bam bob cop cup gel mad mop pen rub sos top try yer"
-# These would make the number before them another sum.
-_SCALES = "% percent cent cents pence k m thousand hundred million grand"
-_PUNCTUATION = ",;:."
+# Currency codes that are also how a reason can begin: "180 all three broke", "180 Ron agreed".
+_ALSO_WORDS = "all ang bam bob cop cup gel mad mop pen real ron rub sos top try won yer"
+_PUNCTUATION = ",;:.!?"
+
+_HAS_DECIMALS = re.compile(r"[.,][0-9]{2}(?![0-9])")
+_A_SUM = r"(?:[$€£¥] ?[0-9]|[0-9][0-9.,]*[.,][0-9]{2}(?![0-9.,/-]*[0-9]))"
+# After any amount: another sum, arithmetic, or its cents.
+_GOES_ON = re.compile(
+    rf"[*_~`]*{_A_SUM}|(?:[x\u00d7+*/]|plus|minus|less) ?[$€£¥]?[0-9]"
+    r"|%|(?:and )?[0-9]+ ?(?:cents?|pence)\b",
+    re.IGNORECASE,
+)
+# After one with no decimals: more digits, a scale, or a likelier sum later on.
+_MAY_GO_ON = re.compile(
+    r"[.,][0-9]|[0-9]{2}|[0-9](?:$|[.,])"
+    r"|(?:percent|cents?|pence|k|m|thousand|hundred|million|grand)\b",
+    re.IGNORECASE,
+)
 
 
 def split_line(line: str) -> tuple[str, str]:
     """The order, and the rest."""
-    line = typed.unwrap(typed.storable(line, "order", "command"))
-    order, rest = _next_word(line)
+    order, rest = _next_word(typed.unwrap(typed.storable(line, "order", "command")))
+    order = order.rstrip(",;:" + typed.MARKS)
     if not rest:
         raise BadInput("amount", f"Say how much to refund on {order}, such as 180.00.")
-    return order.rstrip(",;:"), rest
+    return order, rest
 
 
 def read_amount(words: str, currency: str) -> tuple[Money, str]:
     """The amount that the words begin with, and the reason after it."""
-    number, rest = _next_word(words)
-    if rest and (is_currency(number) or number == "-"):
+    amount, rest = _next_word(words)
+    if rest and (is_currency(amount) or amount == "-"):
         digits, rest = _next_word(rest)
-        number = f"{number} {digits}"
-    following, after = _next_word(rest)
-    if _runs_on(number, following):
+        amount = f"{amount} {digits}"
+    amount = amount.rstrip(_PUNCTUATION + typed.MARKS)
+    word, after = _next_word(rest)
+    name = word.strip("()[]" + _PUNCTUATION + typed.MARKS).partition("-")[0]
+    if names_currency(name, currency):
+        amount, rest = f"{amount} {name}", after
+    elif is_currency(name) and not _is_a_word(name, amount, after):
         raise BadInput(
             "amount",
-            f"'{number} {following}' could be one amount, or {number} and the start of a reason. "
-            "Write the amount with no space and with its decimals, like 1180.50.",
+            f"The order is in {currency}, but {name} reads as another currency, and currencies are "
+            f"never converted. If the reason begins there, put {currency} before it.",
         )
-    number, name = _bare(number), _bare(following)
-    if name.casefold() in _SCALES.split():
-        raise BadInput("amount", f"'{number} {name}' is not a sum of money. Write it like 180.00.")
-    is_word = name.casefold() in _ALSO_WORDS.split() and after
-    if names_currency(name, currency) or (
-        is_currency(name) and not (is_word and name[1:].islower())
-    ):
-        return parse_amount(f"{number} {name}", currency), after
-    return parse_amount(number, currency), rest
+    money = parse_amount(amount, currency)
+    if _is_unclear(amount, rest):
+        raise BadInput(
+            "amount",
+            f"'{amount} {' '.join(rest[:30].split())}' could be one amount, or {amount} and the "
+            "start of a reason. Write one amount, with its decimals and no space, like 1180.50.",
+        )
+    return money, rest
 
 
-def _runs_on(number: str, following: str) -> bool:
-    """Whether the next word could be more of the number: `1 180,50`, `180 .50`, `180, 50`."""
-    has_decimals = re.search(r"[.,][0-9]{2}(?![0-9])", number)
-    return not has_decimals and bool(re.match(r"[.,][0-9]|[0-9]{2}|[0-9]$|[0-9]\W", following))
+def _is_a_word(name: str, amount: str, after: str) -> bool:
+    has_sign = not amount[:1].isdigit()
+    return name.casefold() in _ALSO_WORDS.split() and (
+        has_sign or bool(after and not name.isupper())
+    )
+
+
+def _is_unclear(amount: str, rest: str) -> bool:
+    if _GOES_ON.match(rest):
+        return True
+    if _HAS_DECIMALS.search(amount):
+        return False
+    is_bare = amount.isdecimal()
+    return bool(_MAY_GO_ON.match(rest) or (is_bare and re.search(_A_SUM, rest[: typed.MAX_REASON])))
 
 
 def _next_word(text: str) -> tuple[str, str]:
     word, *rest = typed.trim(text).split(maxsplit=1) or [""]
     return typed.trim(word).strip(typed.MARKS), "".join(rest)
-
-
-def _bare(word: str) -> str:
-    return word.rstrip(_PUNCTUATION + typed.MARKS)

@@ -26,6 +26,11 @@ oauth_config:
     - im:history
     - im:write
 settings:
+  event_subscriptions:
+    bot_events:
+    - message.channels
+    - message.groups
+    request_url: https://signoff.example.com/slack/events
   interactivity:
     is_enabled: true
     request_url: https://signoff.example.com/slack/events

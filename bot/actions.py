@@ -1,66 +1,88 @@
 """The buttons on a card, and the forms that they open."""
 
 import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_sdk.web.async_client import AsyncWebClient
 
 from signoff.bot import modals, wording
-from signoff.bot.markup import Action, Content, sentence
+from signoff.bot.markup import Action, Block, Content, sentence
 from signoff.bot.modals import Form
-from signoff.bot.payloads import Click, Sender, Submission
+from signoff.bot.payloads import Click, Origin, Sender, Submission
 from signoff.bot.people import People
 from signoff.bot.replies import ACK_SECONDS, Replies
+from signoff.store.records import Choice
 from signoff.workflow import typed
-from signoff.workflow.approvals import Approvals, Verdict
-from signoff.workflow.errors import BadInput
+from signoff.workflow.approvals import Approvals, Ballot, Verdict
+from signoff.workflow.errors import BadForm, BadInput
+from signoff.workflow.views import RequestView
+
+FormFor = Callable[[RequestView, Origin], Block]
 
 
-def register(
-    app: AsyncApp, slack: AsyncWebClient, people: People, replies: Replies, approvals: Approvals
-) -> None:
-    def told(verdict: Verdict, user: Sender) -> Content:
-        eligible = approvals.policy.eligible(verdict.view) if verdict.view else set()
-        return sentence(wording.verdict(verdict, user.id, eligible))
+@dataclass(frozen=True)
+class CardActions:
+    slack: AsyncWebClient
+    people: People
+    replies: Replies
+    approvals: Approvals
 
-    @app.action(Action.APPROVE.value)
-    async def approve(ack: AsyncAck, body: dict[str, Any]) -> None:
-        click = Click.model_validate(body)
-        async with replies.to(click.user.id, click.response_url) as reply:
-            async with asyncio.timeout(ACK_SECONDS):
-                voter = await people.identify(click.user)
-                verdict = await approvals.vote(click.request_id, voter, "approve")
+    def register(self, app: AsyncApp) -> None:
+        @app.action(Action.APPROVE.value)
+        async def approve(ack: AsyncAck, body: dict[str, Any]) -> None:
+            click = Click.model_validate(body)
+            await self._vote(ack, click.user, click.origin, Ballot("approve"))
+
+        @app.action(Action.REJECT.value)
+        async def open_reject_form(ack: AsyncAck, body: dict[str, Any]) -> None:
+            await self._open_form(ack, Click.model_validate(body), "reject", modals.reject)
+
+        @app.action(Action.RESPOND.value)
+        async def open_respond_form(ack: AsyncAck, body: dict[str, Any]) -> None:
+            await self._open_form(ack, Click.model_validate(body), "respond", modals.respond)
+
+        @app.view(Form.REJECT.value)
+        async def reject(ack: AsyncAck, body: dict[str, Any]) -> None:
+            form = Submission.model_validate(body)
+            if typed.trim(reason := form.typed.get("reason", "")):
+                await self._vote(ack, form.user, form.origin, Ballot("reject", reason))
+            else:
+                why = "Say why, so that whoever asked knows what to do."
+                await ack(response_action="errors", errors={"reason": why})
+
+        @app.view(Form.RESPOND.value)
+        async def respond(ack: AsyncAck, body: dict[str, Any]) -> None:
+            form = Submission.model_validate(body)
+            await self._vote(ack, form.user, form.origin, Ballot("respond", entered=form.typed))
+
+    async def _vote(self, ack: AsyncAck, user: Sender, origin: Origin, ballot: Ballot) -> None:
+        async with self.replies.to(user.id, origin.response_url) as reply:
+            try:
+                async with asyncio.timeout(ACK_SECONDS):
+                    voter = await self.people.identify(user)
+                    verdict = await self.approvals.vote(origin.request_id, voter, ballot)
+            except (BadForm, BadInput) as bad:
+                await ack(response_action="errors", errors=bad.errors)
+                return
             # Acknowledged after the commit: if we die first, Slack shows the click as failed.
             await ack()
-            await reply(told(verdict, click.user))
+            await reply(self._told(verdict, user))
 
-    @app.action(Action.REJECT.value)
-    async def open_reject_form(ack: AsyncAck, body: dict[str, Any]) -> None:
-        click = Click.model_validate(body)
-        async with replies.to(click.user.id, click.response_url) as reply:
+    async def _open_form(self, ack: AsyncAck, click: Click, choice: Choice, form: FormFor) -> None:
+        async with self.replies.to(click.user.id, click.response_url) as reply:
             async with asyncio.timeout(ACK_SECONDS):
-                voter = await people.identify(click.user)
-                verdict = await approvals.may_vote(click.request_id, voter, "reject")
+                voter = await self.people.identify(click.user)
+                verdict = await self.approvals.may_vote(click.request_id, voter, choice)
             await ack()
             if verdict.refusal or verdict.view is None:
-                await reply(told(verdict, click.user))
+                await reply(self._told(verdict, click.user))
             else:
-                form = modals.reject(verdict.view, click.origin)
-                await slack.views_open(trigger_id=click.trigger_id, view=form)
+                view = form(verdict.view, click.origin)
+                await self.slack.views_open(trigger_id=click.trigger_id, view=view)
 
-    @app.view(Form.REJECT.value)
-    async def reject(ack: AsyncAck, body: dict[str, Any]) -> None:
-        form = Submission.model_validate(body)
-        async with replies.to(form.user.id, form.origin.response_url) as reply:
-            try:
-                if not (reason := typed.reason(form.typed.get("reason"))):
-                    raise BadInput("reason", "Say why, so that whoever asked knows what to do.")
-            except BadInput as bad:
-                await ack(response_action="errors", errors={"reason": str(bad)})
-                return
-            async with asyncio.timeout(ACK_SECONDS):
-                voter = await people.identify(form.user)
-                verdict = await approvals.vote(form.origin.request_id, voter, "reject", reason)
-            await ack()
-            await reply(told(verdict, form.user))
+    def _told(self, verdict: Verdict, user: Sender) -> Content:
+        eligible = self.approvals.policy.eligible(verdict.view) if verdict.view else set()
+        return sentence(wording.verdict(verdict, user.id, eligible))

@@ -16,7 +16,13 @@ def create_app(slack: AsyncWebClient, signing_secret: str) -> AsyncApp:
     async def authorize(enterprise_id: str | None, team_id: str | None) -> AuthorizeResult:
         return AuthorizeResult(enterprise_id=enterprise_id, team_id=team_id, bot_token=slack.token)
 
-    app = AsyncApp(name="signoff", signing_secret=signing_secret, authorize=authorize)
+    app = AsyncApp(
+        name="signoff",
+        signing_secret=signing_secret,
+        authorize=authorize,
+        # The deletion of a card counts, to Bolt, as an event of our own making.
+        ignoring_self_events_enabled=False,
+    )
 
     @app.error
     async def log_fault(error: Exception) -> None:

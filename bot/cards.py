@@ -23,6 +23,7 @@ from signoff.workflow.views import RequestView, RunView
 
 # Slack refuses a message of about 11,000 characters, whatever its blocks' own limits.
 FIELDS_BUDGET = 4500
+RESPONSE_BUDGET = 2000
 MAX_FIELDS = 12
 MAX_LABEL = 60
 MAX_VALUE = 2000
@@ -30,15 +31,18 @@ MAX_REMARK = 1000
 SHORT_VALUE = 80
 PAIRS_PER_SECTION = 5
 
-_SIGNS = {"approved": "✅", "rejected": "❌"}
+_STYLES = {"approve": "primary", "reject": "danger"}
+_SIGNS = {"approved": "✅", "answered": "💬", "rejected": "❌"}
 
 
 def card(view: RequestView, eligible: Set[str]) -> Content:
     blocks = [header(view.question.headline), *field_blocks(view.question.fields)]
     if view.is_open:
-        blocks += [section(mrkdwn(f"Waiting for {mentions(eligible, 'or')} to approve."))]
+        approves = "approve" in view.question.choices
+        verb = "approve" if approves else "answer"
+        blocks += [section(mrkdwn(f"Waiting for {mentions(eligible, 'or')} to {verb}."))]
         blocks += [buttons(view)]
-        state = "needs approval."
+        state = "needs approval." if approves else "needs an answer."
     else:
         blocks += outcome_blocks(view)
         state = f"{view.request.status}. {view.request.report or ''}"
@@ -50,10 +54,9 @@ def card(view: RequestView, eligible: Set[str]) -> Content:
 
 def buttons(view: RequestView) -> Block:
     # A button names the request and nothing else: amounts and rights come from our rows.
-    id = view.request.id
     elements = [
-        button(Action.APPROVE, "Approve", id, "primary"),
-        button(Action.REJECT, "Reject", id, "danger"),
+        button(Action(choice), view.question.label(choice), view.request.id, _STYLES.get(choice))
+        for choice in view.question.choices
     ]
     return {"type": "actions", "elements": elements}
 
@@ -63,6 +66,8 @@ def outcome_blocks(view: RequestView, *, with_report: bool = True) -> list[Block
     blocks = [section(mrkdwn(f"{sign} " + "\n".join(wording.standing(view))))]
     if view.decision and view.decision.reason:
         blocks.append(section(plain(f"Reason: {view.decision.reason}")))
+    if view.decision and view.decision.response:
+        blocks += field_blocks(view.decision.response, RESPONSE_BUDGET)
     remarks = [view.request.note, view.request.report if with_report else None]
     return blocks + [section(plain(remark, MAX_REMARK)) for remark in remarks if remark]
 
@@ -83,11 +88,11 @@ def result(view: RunView) -> Content:
     return Content(f"{clip(headline, 200)} ({run.id}){verb} {news}", blocks)
 
 
-def field_blocks(fields: Mapping[str, Any]) -> list[Block]:
+def field_blocks(fields: Mapping[str, Any], budget: int = FIELDS_BUDGET) -> list[Block]:
     """Short values sit beside their labels, and long ones under them. Cuts are marked."""
     shown = {label: as_text(fields[label]) for label in list(fields)[:MAX_FIELDS]}
     long_ones = sum(not _is_short(text) for text in shown.values())
-    room = min(MAX_VALUE, (FIELDS_BUDGET - SHORT_VALUE * len(shown)) // max(long_ones, 1))
+    room = min(MAX_VALUE, (budget - SHORT_VALUE * len(shown)) // max(long_ones, 1))
     blocks: list[Block] = []
     for label, text in shown.items():
         name = mrkdwn(f"*{escape(clip(' '.join(label.split()) or '(no name)', MAX_LABEL))}*")

@@ -7,15 +7,15 @@ from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_sdk.web.async_client import AsyncWebClient
 
 from signoff.bot import modals, status, wording
-from signoff.bot.markup import Content, as_plain, escape, sentence
+from signoff.bot.markup import Content, as_plain, sentence
 from signoff.bot.payloads import Command, Origin
 from signoff.bot.people import People
 from signoff.bot.refund_form import asked_for
 from signoff.bot.replies import Replies
-from signoff.store import refunds, runs, workers
-from signoff.store.records import Actor
+from signoff.store import messages, refunds, runs, workers
 from signoff.workflow import typed
-from signoff.workflow.errors import Refused
+from signoff.workflow.clock import now
+from signoff.workflow.errors import BadInput, Refused
 from signoff.workflow.graphs.refund.desk import RefundDesk
 from signoff.workflow.runs import Runs
 from signoff.workflow.views import find_run, view_run, view_runs
@@ -60,21 +60,31 @@ class SlashCommand:
             case "status":
                 return await self._status(self._run_id(verb, argument), person.id)
             case "cancel":
-                return await self._cancel(self._run_id(verb, argument), person.actor)
+                change = await self.runs.cancel(self._run_id(verb, argument), person.actor)
+                return sentence(wording.cancelled(change))
         if self.desk is None:
             raise Refused(f"Refunds are not set up here. Try {self.name} help.")
-        return asked_for(await self.desk.submit_line(line, person.actor), self.name)
+        try:
+            return asked_for(await self.desk.submit_line(line, person.actor), self.name)
+        except BadInput as bad:
+            hint = f" The order comes first, then the amount: see {self.name} help."
+            raise Refused(f"{bad}{hint if bad.field == 'order' else ''}") from None
 
     def _run_id(self, verb: str, argument: str) -> str:
-        if not argument:
+        if not typed.unwrap(argument):
             raise Refused(f"The id is empty. Say which one, as in {self.name} {verb} T17.")
-        return argument
+        # People go on after an id: "cancel T17, wrong amount", "status T17?"
+        return typed.unwrap(argument).split()[0].rstrip(",;:.!?")
 
     async def _status(self, id: str, person: str) -> Content:
         async with self.runs.db.snapshot() as conn:
             view = await view_run(conn, await find_run(conn, id))
             business = await refunds.statuses(conn, [view.run.id])
             has_worker = bool(await workers.alive(conn))
+        # Someone who cannot find the card asks this, so it is the moment to see that it is there.
+        for request in view.open_requests[: status.MAX_WAITS_SHOWN]:
+            async with self.runs.db.transaction() as conn:
+                await messages.verify(conn, request.request.id, now())
         return status.status(
             view,
             business.get(view.run.id),
@@ -91,10 +101,3 @@ class SlashCommand:
             views = await view_runs(conn, found[:LIST_LENGTH])
             business = await refunds.statuses(conn, [view.run.id for view in views])
         return status.listing(views, business, more)
-
-    async def _cancel(self, id: str, by: Actor) -> Content:
-        change = await self.runs.cancel(id, by)
-        run_id = escape(change.run.id)
-        return sentence(
-            f"Cancelled {run_id}." if change.made else f"{run_id} is already cancelled."
-        )

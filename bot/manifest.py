@@ -44,6 +44,11 @@ def manifest(command: str, url: str | None) -> dict[str, Any]:
         },
         "oauth_config": {"scopes": {"bot": list(SCOPES)}},
         "settings": {
+            # To hear that a card was deleted.
+            "event_subscriptions": {
+                "bot_events": ["message.channels", "message.groups"],
+                **at("request_url"),
+            },
             "interactivity": {"is_enabled": True, **at("request_url")},
             "socket_mode_enabled": url is None,
             "org_deploy_enabled": False,

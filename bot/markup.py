@@ -23,6 +23,7 @@ class Action(StrEnum):
 
     APPROVE = "approve"
     REJECT = "reject"
+    RESPOND = "respond"
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,12 @@ def context(*elements: Block) -> Block:
 
 
 def button(action: Action, label: str, value: str, style: str | None = None) -> Block:
-    element = {"type": "button", "action_id": action.value, "text": plain(label), "value": value}
+    element = {
+        "type": "button",
+        "action_id": action.value,
+        "text": plain(label, 75),
+        "value": value,
+    }
     return element | ({"style": style} if style else {})
 
 

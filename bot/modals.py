@@ -3,24 +3,32 @@
 from collections.abc import Mapping
 from enum import StrEnum
 
-from signoff.bot.markup import Block, plain, section
+from signoff.bot.cards import as_text
+from signoff.bot.markup import Block, clip, plain, section
 from signoff.bot.payloads import Origin
 from signoff.workflow.amounts import MAX_LENGTH
+from signoff.workflow.forms import MAX_TEXT, Input
 from signoff.workflow.typed import MAX_ID, MAX_REASON
 from signoff.workflow.views import RequestView
 
 
 class Form(StrEnum):
     REJECT = "reject"
+    RESPOND = "respond"
     REFUND = "refund"
 
 
 def reject(view: RequestView, origin: Origin) -> Block:
-    blocks = [
-        section(plain(f"{view.question.headline} ({view.run.id})", 300)),
-        text_input("reason", "Reason", MAX_REASON, hint="Whoever asked will see this.", long=True),
-    ]
-    return form(Form.REJECT, "Reject", "Reject", blocks, origin)
+    label = view.question.label("reject")
+    why = text_input("reason", "Reason", MAX_REASON, hint="Whoever asked will see this.", long=True)
+    return form(Form.REJECT, label, label, [_about(view), why], origin)
+
+
+def respond(view: RequestView, origin: Origin) -> Block:
+    inputs = map(_input, view.question.response_form.inputs)
+    return form(
+        Form.RESPOND, view.question.label("respond"), "Send", [_about(view), *inputs], origin
+    )
 
 
 def refund(origin: Origin, typed: Mapping[str, str], problem: str | None = None) -> Block:
@@ -37,13 +45,13 @@ def refund(origin: Origin, typed: Mapping[str, str], problem: str | None = None)
 
 
 def notice(title: str, blocks: list[Block]) -> Block:
-    return {"type": "modal", "title": plain(title), "close": plain("Close"), "blocks": blocks}
+    return {"type": "modal", "title": plain(title, 24), "close": plain("Close"), "blocks": blocks}
 
 
 def form(id: Form, title: str, submit: str, blocks: list[Block], origin: Origin) -> Block:
     return notice(title, blocks) | {
         "callback_id": id.value,
-        "submit": plain(submit),
+        "submit": plain(submit, 24),
         "close": plain("Cancel"),
         "private_metadata": origin.model_dump_json(exclude_defaults=True),
     }
@@ -61,7 +69,7 @@ def text_input(
 ) -> Block:
     element = {
         "type": "plain_text_input",
-        "action_id": name,
+        "action_id": "value",
         "max_length": limit,
         "multiline": long,
     }
@@ -72,3 +80,33 @@ def text_input(
         "optional": optional,
         "element": element | ({"initial_value": initial} if initial else {}),
     } | ({"hint": plain(hint, 300)} if hint else {})
+
+
+def _about(view: RequestView) -> Block:
+    return section(plain(f"{clip(view.question.headline, 300)} ({view.run.id})"))
+
+
+def _input(input: Input) -> Block:
+    hint = input.hint or {"json": "As JSON.", "integer": "A whole number."}.get(input.kind)
+    long = input.kind == "json" or "\n" in input.initial or len(input.initial) > 60
+    block = text_input(
+        input.name,
+        input.label,
+        MAX_TEXT,
+        input.initial,
+        hint=hint,
+        long=long,
+        optional=not input.required,
+    )
+    if input.kind == "choice":
+        options = [
+            {"text": plain(as_text(option), 75), "value": str(position)}
+            for position, option in enumerate(input.options)
+        ]
+        chosen = {"initial_option": options[int(input.initial)]} if input.initial else {}
+        block["element"] = {
+            "type": "static_select",
+            "action_id": "value",
+            "options": options,
+        } | chosen
+    return block

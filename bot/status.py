@@ -58,8 +58,10 @@ def progress(view: RunView, policy: Policy | None, *, has_worker: bool) -> list[
         named = escape(" or ".join(request.rule.approvers))
         who = mentions(policy.eligible(request), "or") if policy else named
         steps.append(f"Waiting for {who} since {moment(request.request.opened_at)}.")
-    if view.open_requests:
+    if any("approve" in request.question.choices for request in view.open_requests):
         steps.append("Next: once it is approved, it is carried out. If it is rejected, it is not.")
+    elif view.open_requests:
+        steps.append("Next: it goes on once the question on its card is answered.")
     elif view.latest:
         steps += wording.standing(view.latest)
     if run.status == "running" and not has_worker:
@@ -76,7 +78,7 @@ def remarks_on(view: RunView, *, private: bool) -> list[str]:
     latest, remarks = view.latest, []
     if private and latest and latest.decision and latest.decision.reason:
         remarks.append(f"Reason: {latest.decision.reason}")
-    if private and view.run.report and not view.open_requests:
+    if private and view.run.report and not (latest and latest.is_open):
         remarks.append(view.run.report)
     if trouble := wording.trouble(view.run):
         remarks.append(trouble if private or view.run.blocked else "An operator has to repair it.")

@@ -6,6 +6,7 @@ from signoff.bot.markup import escape, mention, mentions, moment
 from signoff.store.records import Run
 from signoff.workflow.approvals import Verdict
 from signoff.workflow.policy import Refusal
+from signoff.workflow.runs import Change
 from signoff.workflow.views import RequestView
 
 NOT_CONFIRMED = (
@@ -33,10 +34,18 @@ def verdict(result: Verdict, voter_id: str, eligible: Set[str]) -> str:
     match result.refusal:
         case Refusal.OWN_REQUEST:
             return f"You asked for {run_id}, so someone else has to decide it: {_any(eligible)}."
+        case Refusal.NOT_AN_APPROVER if not eligible:
+            named = escape(", ".join(view.rule.approvers))
+            return f"{run_id} is for {named}, which is now nobody. Cancel it, and ask again."
         case Refusal.NOT_AN_APPROVER:
             return f"You are not an approver of {run_id}. It is for {_any(eligible)} to decide."
         case Refusal.ALREADY_SETTLED:
             return _already(view, voter_id)
+        case Refusal.NOT_OFFERED:
+            offered = escape(", ".join(map(view.question.label, view.question.choices)))
+            return f"That is not a choice on {run_id}. Its card offers: {offered}."
+    if view.question.labels:
+        return f"Your answer on {run_id} is recorded."
     return f"You {view.request.status} {run_id}. Your decision is recorded."
 
 
@@ -56,13 +65,25 @@ def standing(view: RequestView) -> list[str]:
     request, decision, steps = view.request, view.decision, []
     if decision:
         by = mentions(decision.decided_by)
-        steps.append(f"{decision.outcome.capitalize()} by {by}, {moment(decision.decided_at)}.")
+        said = view.question.labels.get(view.votes[-1].choice) if view.votes else None
+        verb = f"{escape(said)}, said" if said else f"{decision.outcome.capitalize()} by"
+        steps.append(f"{verb} {by}, {moment(decision.decided_at)}.")
     if request.status == "cancelled" and request.closed_at:
         by = mention(request.closed_by) if request.closed_by else "an operator"
         steps.append(f"Cancelled by {by}, {moment(request.closed_at)}.")
     if request.status == "superseded":
         steps.append("This card was superseded and no longer counts.")
+    if view.run.status == "cancelled" and view.is_latest and request.status != "cancelled":
+        steps.append("The run was cancelled after that.")
     return steps
+
+
+def cancelled(change: Change) -> str:
+    run_id = escape(change.run.id)
+    if not change.made:
+        return f"{run_id} is already cancelled."
+    caveat = " No further step starts, but one that had begun may have taken effect."
+    return f"Cancelled {run_id}.{caveat if change.may_have_acted else ''}"
 
 
 def asked(view: RequestView) -> str:

@@ -54,6 +54,7 @@ def _request(view: RequestView) -> Document:
         "status": request.status,
         "decision_id": decision and decision.id,
         "title": view.question.headline,
+        "fields": view.question.fields,
         "rule": view.rule.name,
         "opened_at": _time(request.opened_at),
         "decided_at": _time(decision.decided_at if decision else None),

@@ -13,17 +13,21 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from signoff.bot import actions, refund_form
+from signoff.bot import events, refund_form
+from signoff.bot.actions import CardActions
 from signoff.bot.app import create_app
 from signoff.bot.client import SLACK_FAULTS, open_client
 from signoff.bot.command import SlashCommand
 from signoff.bot.people import People
 from signoff.bot.replies import Replies
+from signoff.store.database import DatabaseUnavailable
 from signoff.wiring import Setup, open_services
+from signoff.workflow.graphs.refund.reconciling import Reconciler
 
 log = structlog.get_logger()
 
 MAX_BODY = 1024 * 1024
+MAX_TIMESTAMP = 20  # digits; the SDK overflows on hundreds
 # Both fit, with a vote's own work, inside Slack's three seconds.
 DATABASE_PATIENCE = 2
 SLACK_PATIENCE = 2
@@ -44,12 +48,17 @@ async def open_web(setup: Setup) -> AsyncIterator[Starlette]:
             await asyncio.wait_for(people.installation(), SLACK_PATIENCE)
 
         bolt, command = create_app(slack, secret), setup.config.file.slack.command
-        actions.register(bolt, slack, people, replies, services.approvals)
-        SlashCommand(command, slack, people, replies, services.runs, services.desk).register(bolt)
-        if services.desk:
-            refund_form.register(bolt, slack, people, replies, services.desk, command)
+        CardActions(slack, people, replies, services.approvals).register(bolt)
+        events.register(bolt, services.db)
+        desk = services.refunds.desk if services.refunds else None
+        SlashCommand(command, slack, people, replies, services.runs, desk).register(bolt)
+        if desk:
+            refund_form.register(bolt, slack, people, replies, desk, command)
 
-        yield Starlette(routes=[_slack_events(bolt, secret), Route("/healthz", _healthz)])
+        routes = [_slack_events(bolt, secret), Route("/healthz", _healthz)]
+        if services.refunds and (signing := setup.env.stripe_webhook_secret):
+            routes.append(_stripe_events(services.refunds.reconciler, signing.get_secret_value()))
+        yield Starlette(routes=routes, exception_handlers={DatabaseUnavailable: _unavailable})
         await replies.finish(STOP_SECONDS)
 
 
@@ -60,7 +69,8 @@ def _slack_events(bolt: AsyncApp, secret: str) -> Route:
         if (body := await _bounded_body(request)) is None:
             return JSONResponse({"error": "The body is over the limit of 1 MB."}, 413)
         # Bolt parses a body before it verifies it, and lets some through unsigned.
-        if not verifier.is_valid_request(body, request.headers):
+        dated = len(request.headers.get("x-slack-request-timestamp", "")) <= MAX_TIMESTAMP
+        if not (dated and verifier.is_valid_request(body, request.headers)):
             return JSONResponse({"error": "The signature is wrong, or too old."}, 401)
         try:
             parsed = to_async_bolt_request(request, body)
@@ -69,6 +79,29 @@ def _slack_events(bolt: AsyncApp, secret: str) -> Route:
         return to_starlette_response(await bolt.async_dispatch(parsed))
 
     return Route("/slack/events", slack_events, methods=["POST"])
+
+
+def _stripe_events(reconciler: Reconciler, secret: str) -> Route:
+    from signoff.workflow.payments.stripe_events import BadEvent, BadSignature, verify_event
+
+    async def stripe_events(request: Request) -> Response:
+        if (body := await _bounded_body(request)) is None:
+            return JSONResponse({"error": "The body is over the limit of 1 MB."}, 413)
+        try:
+            event = verify_event(body, request.headers.get("stripe-signature"), secret)
+        except BadSignature:
+            return JSONResponse({"error": "The signature is wrong, or too old."}, 401)
+        except BadEvent:
+            return JSONResponse({"error": "The body is not a Stripe event."}, 400)
+        if event.charge_id:
+            await reconciler.hear(event.id, event.charge_id)
+        return JSONResponse({"ok": True})
+
+    return Route("/stripe/events", stripe_events, methods=["POST"])
+
+
+async def _unavailable(_: Request, __: Exception) -> Response:
+    return JSONResponse({"error": "The database is unavailable. Try again."}, 503)
 
 
 async def _bounded_body(request: Request) -> bytes | None:

@@ -8,6 +8,7 @@ from typing import Any
 
 from signoff.settings.config import Config
 from signoff.settings.environment import Environment
+from signoff.settings.schema import PaymentsTable
 from signoff.store.database import Database
 from signoff.store.records import Actor
 from signoff.workflow.approvals import Approvals
@@ -16,13 +17,16 @@ from signoff.workflow.errors import ConfigError
 from signoff.workflow.graphs.refund import refund_workflow
 from signoff.workflow.graphs.refund.desk import RefundDesk
 from signoff.workflow.graphs.refund.question import REFUND
+from signoff.workflow.graphs.refund.reconciling import Reconciler
+from signoff.workflow.graphs.refund.resolving import Resolver
 from signoff.workflow.loader import load_graph
 from signoff.workflow.payments import Provider
 from signoff.workflow.payments.gateway import Gateway
+from signoff.workflow.payments.own import load_provider
 from signoff.workflow.payments.simulated import SimulatedProvider
 from signoff.workflow.runs import Change, Runs
 
-# With a worker's pool for runs and its two listeners, one web and one worker stay within 20.
+# With a worker's runs, listeners and heartbeat, one web and one worker take 19 connections.
 POOL_SIZE = 4
 SIMULATED_POOL_SIZE = 2
 
@@ -37,6 +41,13 @@ class Setup:
 
 
 @dataclass(frozen=True)
+class Refunds:
+    desk: RefundDesk
+    reconciler: Reconciler
+    resolver: Resolver
+
+
+@dataclass(frozen=True)
 class Services:
     setup: Setup
     name: str
@@ -44,15 +55,18 @@ class Services:
     catalog: Catalog
     runs: Runs
     approvals: Approvals
-    desk: RefundDesk | None
+    refunds: Refunds | None
+
+    def need_refunds(self) -> Refunds:
+        if self.refunds is None:
+            raise ConfigError(f"{self.setup.config.path} has no [payments], so it has no refunds.")
+        return self.refunds
 
     async def start(self, workflow: str, id: str | None, input: Any, by: Actor) -> Change:
         """Start any workflow. A refund is first checked against its order."""
         if workflow != REFUND:
             return await self.runs.start(workflow, id, input, by)
-        if self.desk is None:
-            raise ConfigError(f"{self.setup.config.path} has no [payments], so it has no refunds.")
-        asked = await self.desk.submit_json(input, by, id)
+        asked = await self.need_refunds().desk.submit_json(input, by, id)
         return Change(asked.run, asked.is_new)
 
     def run_connections(self, size: int) -> Database:
@@ -70,15 +84,20 @@ async def open_services(setup: Setup, name: str, patience: float = 30) -> AsyncI
             Workflow(name, partial(load_graph, table.graph, config.folder))
             for name, table in config.file.workflows.items()
         ]
-        desk = None
+        gateway = None
         if payments := config.file.payments:
-            provider = await _open_provider(stack, setup, payments.provider)
-            gateway = Gateway(provider, payments.timeout)
+            provider = await _open_provider(stack, setup, payments)
+            gateway = Gateway(
+                provider, payments.timeout, payments.reconcile_after, payments.resend_within
+            )
             workflows.append(refund_workflow(gateway))
-            desk = RefundDesk(db, policy, gateway)
         catalog = Catalog(workflows)
-        runs = Runs(db, policy, catalog)
-        yield Services(setup, name, db, catalog, runs, Approvals(db, policy), desk)
+        approvals = Approvals(db, policy, catalog)
+        refunds = None
+        if gateway:
+            desk, reconciler = RefundDesk(db, policy, gateway), Reconciler(db, gateway, policy)
+            refunds = Refunds(desk, reconciler, Resolver(approvals, gateway))
+        yield Services(setup, name, db, catalog, Runs(db, policy, catalog), approvals, refunds)
 
 
 @asynccontextmanager
@@ -87,7 +106,19 @@ async def open_simulated(database_url: str) -> AsyncIterator[SimulatedProvider]:
         yield SimulatedProvider(db)
 
 
-async def _open_provider(stack: AsyncExitStack, setup: Setup, name: str) -> Provider:
-    if name == "simulated":
+async def _open_provider(stack: AsyncExitStack, setup: Setup, table: PaymentsTable) -> Provider:
+    if table.provider == "simulated":
         return await stack.enter_async_context(open_simulated(setup.database_url))
-    raise ConfigError(f'{setup.config.path}: payments.provider: {name!r} should be "simulated".')
+    if table.provider != "stripe":
+        return load_provider(table.provider, setup.config.folder)
+
+    # Stripe's SDK is slow to import, so only those who use it pay for that.
+    from signoff.workflow.payments.stripe import StripeProvider
+
+    provider = StripeProvider(
+        setup.env.secret("STRIPE_API_KEY", 'payments.provider is "stripe"'),
+        api_base=setup.env.stripe_api_base,
+        order_metadata_key=table.order_metadata_key,
+        timeout=table.timeout.total_seconds(),
+    )
+    return await stack.enter_async_context(provider)

@@ -3,7 +3,9 @@
 import asyncio
 import secrets
 from collections.abc import Awaitable, Callable
-from contextlib import AsyncExitStack, suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
 from itertools import count
 
 import procrastinate
@@ -12,18 +14,21 @@ import structlog
 from signoff.bot.client import open_client
 from signoff.bot.delivery import Delivery
 from signoff.bot.people import People
-from signoff.store import jobs, workers
-from signoff.store.database import Database, DatabaseUnavailable
+from signoff.heartbeat import beating
+from signoff.store import jobs, messages, refunds, runs
+from signoff.store.database import DatabaseUnavailable
 from signoff.store.jobs import Job
 from signoff.wiring import Services, Setup, open_services
 from signoff.workflow.errors import ConfigError
 from signoff.workflow.redaction import describe
 from signoff.workflow.runner import Runner
-from signoff.workflow.sweep import sweep
+from signoff.workflow.sweep import Overdue, sweep
 
 log = structlog.get_logger()
 
+NODE_THREADS = 512
 SLACK_SLOTS = 8
+TIMER_SLOTS = 4
 SLACK_PATIENCE = 5
 SWEEP_SECONDS = 1
 SWEEPS_PER_TIDY = 60
@@ -31,8 +36,18 @@ SWEEPS_PER_TIDY = 60
 POLL_SECONDS = 0.5
 
 
+@dataclass(frozen=True)
+class Duty:
+    job: Job
+    look_at: Callable[[str], Awaitable[object]]
+    overdue: Overdue
+    slots: int
+
+
 async def work(setup: Setup, stop: asyncio.Event) -> None:
     """Work until `stop` is set, then finish the nodes under way."""
+    # Sync nodes share these threads with the checkpointer, so a few that hang must not fill them.
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(NODE_THREADS))
     async with AsyncExitStack() as stack:
         name = f"signoff worker {secrets.token_hex(6)}"
         services = await stack.enter_async_context(open_services(setup, name))
@@ -43,26 +58,28 @@ async def work(setup: Setup, stop: asyncio.Event) -> None:
 
         queue = procrastinate.App(connector=procrastinate.PsycopgConnector())
         await stack.enter_async_context(queue.open_async(services.db.pool))
-        # Apart, so that a Slack outage delays no payment, and a slow graph no card.
-        slots = {Job.ADVANCE.queue: concurrency}
-        _bind(queue, Job.ADVANCE, runner.advance)
+        duties = [Duty(Job.ADVANCE, runner.advance, runs.overdue, concurrency)]
         if delivery := await _open_delivery(stack, services):
-            slots[Job.DRAW.queue] = SLACK_SLOTS
-            _bind(queue, Job.DRAW, delivery.draw)
+            duties.append(Duty(Job.DRAW, delivery.draw, messages.overdue, SLACK_SLOTS))
+        if refunding := services.refunds:
+            duties.append(
+                Duty(Job.RECONCILE, refunding.reconciler.look, refunds.overdue, TIMER_SLOTS)
+            )
+        for duty in duties:
+            _bind(queue, duty.job, duty.look_at)
+        # Apart, so that a Slack outage delays no payment, and a slow graph no card.
+        slots = {duty.job.queue: duty.slots for duty in duties}
 
-        await _beat(services.db, name)
-        sweeping = asyncio.create_task(_keep_sweeping(services, with_slack=delivery is not None))
+        # Entered last and so left last, or a long final node would look like a frozen worker's.
+        await stack.enter_async_context(beating(setup.database_url, name))
+        sweeping = asyncio.create_task(_keep_sweeping(services, duties))
         serving = [asyncio.create_task(_keep_serving(queue, *slot)) for slot in slots.items()]
         log.info("worker_ready", worker=name, slack=delivery is not None)
         await stop.wait()
 
         runner.drain()
-        await _end(serving)
-        # Only now, or a long last node would look like a frozen worker's.
-        await _end([sweeping])
-        with suppress(DatabaseUnavailable, TimeoutError):
-            async with asyncio.timeout(2), services.db.connection() as conn:
-                await workers.leave(conn, name)
+        log.info("worker_stopping", worker=name)
+        await _end([sweeping, *serving])
 
 
 async def _open_delivery(stack: AsyncExitStack, services: Services) -> Delivery | None:
@@ -98,30 +115,33 @@ async def _keep_serving(queue: procrastinate.App, name: str, concurrency: int) -
                 concurrency=concurrency,
                 fetch_job_polling_interval=POLL_SECONDS,
                 install_signal_handlers=False,
+                # A listener costs a connection, and timers are in no hurry.
+                listen_notify=name != Job.RECONCILE.queue,
             )
         except Exception as fault:
             log.warning("queue_lost", queue=name, fault=describe(fault))
-        if (this := asyncio.current_task()) and this.cancelling():
+        if _is_ending():
             return
         await asyncio.sleep(POLL_SECONDS)
 
 
-async def _keep_sweeping(services: Services, *, with_slack: bool) -> None:
+async def _keep_sweeping(services: Services, duties: list[Duty]) -> None:
     for number in count(1):
         try:
-            await _beat(services.db, services.name)
-            await sweep(services.db, with_slack=with_slack)
+            await sweep(services.db, {duty.job: duty.overdue for duty in duties})
             if number % SWEEPS_PER_TIDY == 0:
                 async with services.db.connection() as conn:
                     await jobs.forget_old(conn)
         except Exception as fault:
             log.warning("sweep_failed", fault=describe(fault))
+        if _is_ending():
+            return
         await asyncio.sleep(SWEEP_SECONDS)
 
 
-async def _beat(db: Database, name: str) -> None:
-    async with db.connection() as conn:
-        await workers.beat(conn, name)
+def _is_ending() -> bool:
+    """A cancellation that meets a database fault can come out as that fault, or be lost."""
+    return bool((this := asyncio.current_task()) and this.cancelling())
 
 
 async def _end(tasks: list[asyncio.Task[None]]) -> None:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from datetime import datetime
 
+from psycopg.types.json import Json
+
 from signoff.store.records import DecisionRecord
 from signoff.store.rows import Connection, fetch_all
 
@@ -10,10 +12,11 @@ from signoff.store.rows import Connection, fetch_all
 async def add(conn: Connection, decision: DecisionRecord) -> None:
     await conn.execute(
         """
-        INSERT INTO decisions (id, request_id, outcome, decided_by, reason, decided_at)
-        VALUES (%(id)s, %(request_id)s, %(outcome)s, %(decided_by)s, %(reason)s, %(decided_at)s)
+        INSERT INTO decisions (id, request_id, outcome, decided_by, reason, response, decided_at)
+        VALUES (%(id)s, %(request_id)s, %(outcome)s, %(decided_by)s, %(reason)s, %(response)s,
+                %(decided_at)s)
         """,
-        vars(decision),
+        vars(decision) | {"response": Json(decision.response)},
     )
 
 

@@ -41,6 +41,20 @@ async def redraw(conn: Connection, id: str, now: datetime) -> None:
         await jobs.enqueue(conn, jobs.Job.DRAW, [id])
 
 
+async def verify(conn: Connection, id: str, now: datetime) -> None:
+    """Have the message written again though nothing changed, which shows whether it exists."""
+    await conn.execute(
+        "UPDATE messages SET doubt_until = coalesce(doubt_until, %(now)s) WHERE id = %(id)s",
+        {"id": id, "now": now},
+    )
+    await redraw(conn, id, now)
+
+
+async def posted_at(conn: Connection, channel: str, ts: str) -> list[str]:
+    query = "SELECT id FROM messages WHERE kind = 'card' AND ts = %(ts)s AND channel = %(channel)s"
+    return await fetch_values(conn, query, {"channel": channel, "ts": ts})
+
+
 async def cards(conn: Connection, request_ids: Sequence[str]) -> list[Message]:
     query = "SELECT {columns} FROM messages WHERE id = ANY(%(ids)s)"
     return await fetch_all(conn, Message, query, {"ids": list(request_ids)})
@@ -108,7 +122,9 @@ async def release(
         conn,
         """
         UPDATE messages
-        SET drawn = %(drawn)s, intent_at = %(intent_at)s, doubt_until = %(doubt_until)s,
+        SET drawn = %(drawn)s, intent_at = %(intent_at)s,
+            doubt_until = CASE WHEN changes = %(changes)s THEN %(doubt_until)s::timestamptz
+                               ELSE greatest(doubt_until, %(doubt_until)s) END,
             failures = %(failures)s, error = %(error)s, leased_by = NULL, leased_until = NULL,
             due_at = CASE WHEN changes <> %(changes)s AND %(failures)s = 0 THEN %(now)s
                           ELSE %(due_at)s::timestamptz END

@@ -7,7 +7,7 @@ from typing import Any, Literal
 RunStatus = Literal["running", "waiting", "finished", "failed", "cancelled", "stranded"]
 Outcome = Literal["approved", "rejected", "answered", "expired"]
 RequestStatus = Literal["open", "superseded", "cancelled"] | Outcome
-Choice = Literal["approve", "reject"]
+Choice = Literal["approve", "reject", "respond"]
 AttemptOutcome = Literal["done", "refused", "deferred", "unknown"]
 MessageKind = Literal["card", "result"]
 Door = Literal["slack", "cli", "engine"]
@@ -34,11 +34,13 @@ class Run:
     status: RunStatus
     error: str | None
     blocked: str | None
+    blocked_at: datetime | None
     report: str | None
     graph_values: Any
     paused_in: list[str]
     unsettled: bool
     turn: int
+    cut_short: int
     wakes: int
     due_at: datetime | None
     created_at: datetime
@@ -78,6 +80,7 @@ class DecisionRecord:
     decided_by: list[str]
     reason: str | None
     decided_at: datetime
+    response: Any = None
     delivered_at: datetime | None = None
 
 

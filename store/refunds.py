@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, Literal
 
 from psycopg.errors import UniqueViolation
 from psycopg.types.json import Json
 
+from signoff.store import jobs
 from signoff.store.rows import Connection, fetch_all, fetch_one, fetch_values
 
 RefundStatus = Literal[
@@ -32,19 +34,22 @@ class Refund:
     currency: str
     reason: str | None
     order_shown: dict[str, Any]
+    moved_at: datetime
     order_before: dict[str, Any] | None = None
     status: RefundStatus = "awaiting_approval"
     decision_id: str | None = None
     receipt: str | None = None
+    look_at: datetime | None = None
+    looks: int = 0
 
 
 async def add(conn: Connection, refund: Refund) -> None:
     await conn.execute(
         """
         INSERT INTO refunds (run_id, order_id, order_name, amount_minor, currency, reason, status,
-                             order_shown)
+                             order_shown, moved_at)
         VALUES (%(run_id)s, %(order_id)s, %(order_name)s, %(amount_minor)s, %(currency)s,
-                %(reason)s, %(status)s, %(order_shown)s)
+                %(reason)s, %(status)s, %(order_shown)s, %(moved_at)s)
         """,
         _params(refund),
     )
@@ -103,21 +108,52 @@ async def save(conn: Connection, refund: Refund) -> None:
         """
         UPDATE refunds SET amount_minor = %(amount_minor)s, status = %(status)s,
                            order_shown = %(order_shown)s, order_before = %(order_before)s,
-                           decision_id = %(decision_id)s, receipt = %(receipt)s
+                           decision_id = %(decision_id)s, receipt = %(receipt)s,
+                           moved_at = %(moved_at)s, look_at = %(look_at)s, looks = %(looks)s
         WHERE run_id = %(run_id)s
         """,
         _params(refund),
     )
 
 
-async def claim(conn: Connection, paying: Refund) -> bool:
-    """Save the refund as the one being paid on its order. False means that another is."""
+async def save_unless_claimed(conn: Connection, refund: Refund) -> bool:
+    """False means that its status would claim the order, and another refund has the claim."""
     try:
         async with conn.transaction():
-            await save(conn, paying)
+            await save(conn, refund)
     except UniqueViolation:
         return False
     return True
+
+
+async def look_soon(conn: Connection, event_id: str, order_id: str, now: datetime) -> None:
+    """Have the order's refunds looked at now, unless this event has been heard before."""
+    run_ids = await fetch_values(
+        conn,
+        """
+        WITH news AS (INSERT INTO provider_events VALUES (%(event_id)s, %(now)s)
+                      ON CONFLICT DO NOTHING RETURNING id)
+        UPDATE refunds SET look_at = %(now)s FROM news
+        WHERE order_id = %(order_id)s AND (look_at IS NOT NULL OR receipt IS NOT NULL)
+        RETURNING run_id
+        """,
+        {"event_id": event_id, "order_id": order_id, "now": now},
+    )
+    await jobs.enqueue(conn, jobs.Job.RECONCILE, run_ids)
+
+
+async def overdue(conn: Connection, now: datetime) -> list[str]:
+    """Refunds that need a look, though none is queued. A few at a time, to spare the provider."""
+    return await fetch_values(
+        conn,
+        """
+        SELECT run_id FROM (SELECT run_id FROM refunds WHERE look_at <= %(now)s
+                            ORDER BY status = 'completed', look_at LIMIT 20) AS first
+        WHERE NOT EXISTS (SELECT FROM procrastinate_jobs WHERE status = 'todo'
+                          AND task_name = 'reconcile' AND args ->> 'id' = run_id)
+        """,
+        {"now": now},
+    )
 
 
 def _params(refund: Refund) -> dict[str, Any]:

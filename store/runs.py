@@ -109,8 +109,17 @@ async def wake(conn: Connection, id: str, now: datetime) -> None:
 async def begin_turn(conn: Connection, id: str) -> None:
     """Mark the run unsettled, and fence out whoever advanced it before."""
     await conn.execute(
-        "UPDATE runs SET unsettled = true, turn = turn + 1 WHERE id = %(id)s", {"id": id}
+        """
+        UPDATE runs SET unsettled = true, turn = turn + 1, cut_short = cut_short + 1
+        WHERE id = %(id)s
+        """,
+        {"id": id},
     )
+
+
+async def end_turn(conn: Connection, id: str) -> None:
+    """For a turn that stopped in good order with nothing to save."""
+    await conn.execute("UPDATE runs SET cut_short = 0 WHERE id = %(id)s", {"id": id})
 
 
 async def turn_of(conn: Connection, id: str) -> int:
@@ -122,9 +131,10 @@ async def save(conn: Connection, run: Run) -> None:
     await conn.execute(
         """
         UPDATE runs SET status = %(status)s, error = %(error)s, blocked = %(blocked)s,
+                        blocked_at = %(blocked_at)s,
                         graph_values = %(graph_values)s, paused_in = %(paused_in)s,
                         unsettled = %(unsettled)s, turn = %(turn)s, due_at = %(due_at)s,
-                        updated_at = %(updated_at)s
+                        cut_short = 0, updated_at = %(updated_at)s
         WHERE id = %(id)s
         """,
         vars(run) | {"graph_values": Json(run.graph_values)},

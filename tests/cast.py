@@ -31,6 +31,13 @@ def people():
     return [Person(id, id[2:].lower()) for id in (SAM, PRIYA, LEE, NOOR)]
 
 
+def paying_with(provider, **settings):
+    """The config with another provider, which is looked at soon after an unknown outcome."""
+    table = {"provider": provider, "reconcile_after": "0.2s"} | settings
+    lines = "\n".join(f'{key} = "{value}"' for key, value in table.items())
+    return CONFIG.replace('provider = "simulated"', lines)
+
+
 def hosting(name, graph):
     """The config, with one more workflow that the leads approve."""
     return f"""{CONFIG}

@@ -15,6 +15,7 @@ from tests import cast
 from tests.judges import judge_message, judge_view
 from tests.processes import run_signoff
 from tests.shop import Shop
+from tests.stripe_standin import StripeStandIn
 
 ROOT = Path(__file__).parent.parent
 
@@ -89,3 +90,13 @@ async def shop(idle_shop):
     """The same, with a web and a worker running in this process."""
     await idle_shop.start()
     return idle_shop
+
+
+@pytest.fixture
+async def stripe(idle_shop):
+    """Stripe as the idle shop's provider, with the order 1042 for $240.00 as `stripe.charge`."""
+    async with StripeStandIn() as stripe:
+        stripe.charge = stripe.add_charge(24000, customer="Finch & Oak", metadata={"order": "1042"})
+        idle_shop.env |= stripe.env
+        idle_shop.config_path.write_text(cast.paying_with("stripe", order_metadata_key="order"))
+        yield stripe

@@ -34,6 +34,10 @@ class Process:
                 [*SIGNOFF, verb], env=os.environ | env, cwd=log.parent, stdout=file, stderr=file
             )
 
+    @property
+    def pid(self):
+        return self._child.pid
+
     async def ready(self):
         """The log entry in which it said so."""
         await eventually(lambda: self.logged(self._ready) or not self.is_alive, within=60)

@@ -104,7 +104,8 @@ class Shop:
         return open_services(self._setup(), "test")
 
     def _setup(self):
-        env = Environment(**{name.lower(): value for name, value in self.env.items()})
+        settings = {name: self.env.get(name.upper()) for name in Environment.model_fields}
+        env = Environment(**{name: value for name, value in settings.items() if value})
         return Setup(env, read_config(self.config_path), self.database_url)
 
     # What people do.

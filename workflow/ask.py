@@ -92,5 +92,5 @@ def report(text: str) -> None:
 
 def park(why: str, *, seconds: float) -> NoReturn:
     """Wait without holding a worker. The node runs again when woken, or after `seconds`."""
-    interrupt({"type": PARK, "why": why, "seconds": seconds})
+    interrupt({"type": PARK, "why": redact(why), "seconds": seconds})
     raise RuntimeError("A parked node was sent an answer, which only a question should get.")

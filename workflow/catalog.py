@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from signoff.store.records import Run
+from signoff.store.records import Actor, Run
 from signoff.store.rows import Connection
 from signoff.workflow.errors import BadInput
+from signoff.workflow.views import RequestView
 
 if TYPE_CHECKING:
     from langgraph.pregel import Pregel
@@ -18,8 +19,11 @@ class Workflow:
     name: str
     load: Callable[[], "Pregel[Any, Any, Any, Any]"]
     context: Any = None
-    # For a workflow with records of its own; it runs in the cancelling transaction.
+    # It acts only through the ledger of effects, so until there is an attempt, it has not acted.
+    acts_by_ledger: bool = False
+    # For a workflow with records of its own. Each runs in the transaction that causes it.
     on_cancel: Callable[[Connection, Run], Awaitable[None]] | None = None
+    on_answer: Callable[[Connection, RequestView, Actor], Awaitable[None]] | None = None
 
     @cached_property
     def graph(self) -> "Pregel[Any, Any, Any, Any]":

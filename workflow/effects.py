@@ -1,6 +1,7 @@
 """The ledger of effects: claim an attempt, commit, make the call, commit what came of it."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 
 from signoff.store import attempts, audit
@@ -17,6 +18,15 @@ def idempotency_key(decision_id: str, name: str) -> str:
 def in_doubt(earlier: Sequence[Attempt]) -> bool:
     """Whether one of these may have happened. An attempt with no outcome may have."""
     return any(attempt.outcome in (None, "unknown") for attempt in earlier)
+
+
+def sent(earlier: Sequence[Attempt]) -> list[Attempt]:
+    """Without those that the other side is known to have turned away unread."""
+    return [attempt for attempt in earlier if attempt.outcome != "deferred"]
+
+
+def first_sent(earlier: Sequence[Attempt]) -> datetime:
+    return sent(earlier)[0].started_at
 
 
 async def claim(

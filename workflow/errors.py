@@ -9,6 +9,13 @@ class BadInput(Refused):
     def __init__(self, field: str, message: str) -> None:
         super().__init__(message)
         self.field = field
+        self.errors = {field: message}
+
+
+class BadForm(Refused):
+    def __init__(self, errors: dict[str, str]) -> None:
+        super().__init__(" ".join(f"{name}: {error}" for name, error in errors.items()))
+        self.errors = errors
 
 
 class NotFound(Refused):

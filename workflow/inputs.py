@@ -23,23 +23,23 @@ def parse_json(text: str | bytes, field: str) -> Any:
 def checked_input(input: Any) -> Any:
     if input is None:
         raise BadInput("input", "The input is null, which starts no graph. Give {} for none.")
-    _check(input, depth=1)
+    check_json(input, "input")
     size = len(json.dumps(input, ensure_ascii=False, separators=(",", ":")).encode())
     if size > MAX_BYTES:
         raise BadInput("input", f"The input has {size:,} bytes; the limit is 256 KB.")
     return input
 
 
-def _check(value: Any, depth: int) -> None:
+def check_json(value: Any, field: str, depth: int = 1) -> None:
     if isinstance(value, str):
-        typed.storable(value, "input", "input")
+        typed.storable(value, field, field)
     elif isinstance(value, float) and not math.isfinite(value):
-        raise BadInput("input", f"The input holds {value}, which is not a JSON number.")
+        raise BadInput(field, f"The {field} holds {value}, which is not a JSON number.")
     elif isinstance(value, dict | list):
         if depth > MAX_DEPTH:
-            raise _too_deep("input")
+            raise _too_deep(field)
         for item in [*value, *value.values()] if isinstance(value, dict) else value:
-            _check(item, depth + 1)
+            check_json(item, field, depth + 1)
 
 
 def _too_deep(field: str) -> BadInput:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from itertools import chain
 
-from signoff.store.records import Actor, Door
+from signoff.store.records import Actor, Choice, Door
 from signoff.workflow.errors import Refused
 from signoff.workflow.rules import Rule
 from signoff.workflow.views import RequestView, RunView
@@ -23,6 +24,7 @@ class Refusal(StrEnum):
     OWN_REQUEST = "own_request"
     NOT_AN_APPROVER = "not_an_approver"
     ALREADY_SETTLED = "already_settled"
+    NOT_OFFERED = "not_offered"
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,10 @@ class Policy:
             )
         return rule
 
+    def rule_for_inquiry(self, about: RequestView) -> Rule:
+        """Who says what became of an effect, when only a person can find out."""
+        return about.rule
+
     def members(self, names: Iterable[str]) -> set[str]:
         """Today's members. A group that no longer exists has none."""
         return {
@@ -79,7 +85,7 @@ class Policy:
     def eligible(self, view: RequestView) -> set[str]:
         return self.approvers(view) - {view.run.requested_by}
 
-    def refusal(self, view: RequestView, voter: Voter) -> Refusal | None:
+    def refusal(self, view: RequestView, voter: Voter, choice: Choice) -> Refusal | None:
         """Why this person may not vote on this request, or None if they may."""
         if voter.barred:
             return voter.barred
@@ -89,10 +95,15 @@ class Policy:
             return Refusal.NOT_AN_APPROVER
         if not view.is_open:
             return Refusal.ALREADY_SETTLED
+        if choice not in view.question.choices:
+            return Refusal.NOT_OFFERED
         return None
 
     def is_involved(self, view: RunView, person: str) -> bool:
         """The requester and the approvers may see a run's details, and cancel it."""
+        if not view.requests:
+            named = (rule.approvers for rule in self.rules if rule.workflow == view.run.workflow)
+            return person == view.run.requested_by or person in self.members(chain(*named))
         return person == view.run.requested_by or any(
             person in self.approvers(request) for request in view.requests
         )

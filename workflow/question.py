@@ -5,6 +5,8 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
+from signoff.store.records import Choice
+from signoff.workflow.forms import Form
 from signoff.workflow.money import Money
 from signoff.workflow.stored import Stored
 
@@ -19,6 +21,17 @@ class Question(Stored):
     key: str | None = None
     basis: str | None = None
     test: bool = False
+    choices: tuple[Choice, ...] = ("approve", "reject")
+    labels: dict[str, str] = field(default_factory=dict)  # for choices whose names would mislead
+    response_schema: dict[str, Any] | None = None  # of an object: the form behind "respond"
+
+    def label(self, choice: str) -> str:
+        return self.labels.get(choice, choice.capitalize())
+
+    @property
+    def response_form(self) -> Form:
+        schema = self.response_schema or {}
+        return Form.of(schema, {}, list(schema.get("properties", ())))
 
     @property
     def headline(self) -> str:

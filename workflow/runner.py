@@ -11,6 +11,7 @@ from langgraph.types import Command
 
 from signoff.store import attempts, runs
 from signoff.store.database import Database, DatabaseUnavailable
+from signoff.store.records import Run
 from signoff.store.rows import Connection
 from signoff.workflow.active import ActiveRun, TakenOver, active_run
 from signoff.workflow.catalog import Catalog, Workflow
@@ -23,6 +24,9 @@ from signoff.workflow.settling import Settlement, deliverable
 from signoff.workflow.views import RunView, view_run
 
 log = structlog.get_logger()
+
+# A node that kills its process, by using all memory say, must not take every worker in turn.
+MAX_CUT_SHORT = 5
 
 
 class Stranded(Exception):
@@ -50,7 +54,7 @@ class Runner:
             try:
                 if not await runs.try_lock_thread(conn, run.thread):
                     return False
-                with suppress(TakenOver, GraphDrained):
+                with suppress(TakenOver):
                     while await self._take_turn(conn, run_id):
                         pass
                 return True
@@ -69,26 +73,32 @@ class Runner:
         active = ActiveRun(self._db, run_id, run.turn + 1, acted_on)
         settlement = Settlement(conn, replace(run, turn=active.turn))
         try:
-            turn = Turn(conn, self._workflow(run.workflow), view, active, self._control)
+            turn = Turn(conn, self._workflow(run), view, active, self._control)
             position = await turn.play()
             return await settlement.paused(position, self._policy, acted_on)
-        except (TakenOver, GraphDrained, DatabaseUnavailable):
+        except (TakenOver, DatabaseUnavailable):
             raise
+        except GraphDrained:
+            await runs.end_turn(conn, run_id)
         except Stranded as why:
             await settlement.stopped("stranded", str(why))
         except (Refused, ConfigError) as why:
             await settlement.stopped("failed", str(why))
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             # No automatic retry: the node may have acted. But if it is this connection that
             # broke, saving the failure raises too, and the sweep tries again.
             await settlement.stopped("failed", describe(error))
             log.exception("run_failed", run=run_id)
         return False
 
-    def _workflow(self, name: str) -> Workflow:
-        if name not in self._catalog:
-            raise Stranded(f"The config no longer has a workflow named {name!r}.")
-        return self._catalog[name]
+    def _workflow(self, run: Run) -> Workflow:
+        if (workflow := self._catalog.get(run.workflow)) is None:
+            raise Stranded(f"The config no longer has a workflow named {run.workflow!r}.")
+        if run.cut_short >= MAX_CUT_SHORT and not workflow.acts_by_ledger:
+            raise Refused(
+                f"Its worker was lost {run.cut_short} times in a row, so it may be the cause."
+            )
+        return workflow
 
 
 class Turn:

@@ -23,6 +23,7 @@ class Change:
 
     run: Run
     made: bool
+    may_have_acted: bool = False  # a cancel met a step that had begun
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Runs:
             if view.run.status == "cancelled":
                 return Change(view.run, made=False)
             if not (why_not := await self._why_not_cancel(conn, view, by)):
-                return Change(await self._cancel(conn, view, by), made=True)
+                return await self._cancel(conn, view, by)
             await audit.add(conn, "cancel_refused", view.run.id, now(), actor=by, why=why_not)
         raise Refused(why_not)
 
@@ -82,15 +83,22 @@ class Runs:
             )
         if run.status == "finished":
             return f"It is too late to cancel {run.id}: it has finished."
-        if not view.open_requests and await attempts.decisions_acted_on(conn, run.id):
+        if self._acts_by_ledger(run) and await attempts.decisions_acted_on(conn, run.id):
             return f"It is too late to cancel {run.id}: it is already being carried out."
         return None
 
-    async def _cancel(self, conn: Connection, view: RunView, by: Actor) -> Run:
+    def _acts_by_ledger(self, run: Run) -> bool:
+        return run.workflow in self.catalog and self.catalog[run.workflow].acts_by_ledger
+
+    async def _cancel(self, conn: Connection, view: RunView, by: Actor) -> Change:
+        by_ledger = self._acts_by_ledger(view.run)
+        may_have_acted = view.run.unsettled and not by_ledger
         run = replace(
             view.run,
             status="cancelled",
+            error=None,
             blocked=None,
+            blocked_at=None,
             due_at=None,
             updated_at=now(),
             turn=view.run.turn + 1,  # stops an advance that is under way
@@ -98,14 +106,16 @@ class Runs:
         await runs.save(conn, run)
         await audit.add(conn, "run_cancelled", run.id, now(), actor=by)
         for request in view.requests:
-            unused = request.undelivered or (request.is_latest and not view.open_requests)
+            unused = by_ledger or not request.reached_the_graph
             if request.is_open or (unused and request.request.status == "approved"):
                 await progress.withdraw(conn, request.request, "cancelled", None, by)
         if (workflow := self.catalog.get(run.workflow)) and workflow.on_cancel:
             await workflow.on_cancel(conn, run)
         if by.id != run.requested_by:
             await progress.tell_result(conn, run, run.requested_by)
-        return run
+        if view.latest:
+            await messages.redraw(conn, view.latest.request.id, now())
+        return Change(run, made=True, may_have_acted=may_have_acted)
 
 
 async def add_run(conn: Connection, id: str, workflow: str, input: Any, by: Actor) -> Change:

@@ -10,11 +10,13 @@ from signoff.store.records import Run, RunStatus
 from signoff.store.rows import Connection
 from signoff.workflow import progress
 from signoff.workflow.active import TakenOver
-from signoff.workflow.approvals import open_request
 from signoff.workflow.clock import now
-from signoff.workflow.interrupts import Pending, Position
+from signoff.workflow.interrupts import Parked, Pending, Position
+from signoff.workflow.opening import open_request
 from signoff.workflow.policy import Policy
 from signoff.workflow.views import RequestView, RunView, view_run
+
+LONGEST_PARK = timedelta(minutes=5)
 
 
 def deliverable(view: RequestView, position: Position, acted_on: Set[str]) -> Pending | None:
@@ -45,12 +47,14 @@ class Settlement:
                     )
 
             woken = bool(position.nodes) and view.run.wakes != self.began.wakes
-            waits = [timedelta(seconds=parked.seconds) for parked in position.parked]
+            blocked_at = (view.run.blocked_at or now()) if position.parked else None
+            waits = [_wait(parked, now() - (blocked_at or now())) for parked in position.parked]
             status: RunStatus = "waiting" if position.nodes else "finished"
             run = replace(
                 view.run,
                 status="running" if woken or waits else status,
                 blocked=" ".join(parked.why for parked in position.parked) or None,
+                blocked_at=blocked_at,
                 graph_values=position.values,
                 paused_in=position.nodes,
                 # A parked node gets no answer; being run again is what lets it go on.
@@ -64,9 +68,8 @@ class Settlement:
         """The run stays unsettled, and keeps its decisions for a retry."""
         async with self.conn.transaction():
             view = await self._lock()
-            await self._save(
-                view, replace(view.run, status=status, error=why, blocked=None, due_at=None)
-            )
+            run = replace(view.run, status=status, error=why, due_at=None)
+            await self._save(view, replace(run, blocked=None, blocked_at=None))
 
     async def _lock(self) -> RunView:
         run = await runs.lock(self.conn, self.began.id)
@@ -103,3 +106,8 @@ class Settlement:
             await messages.redraw(self.conn, before.latest.request.id, now())
         if run.status in ("finished", "failed", "stranded"):
             await progress.tell_result(self.conn, run, run.requested_by)
+
+
+def _wait(parked: Parked, so_far: timedelta) -> timedelta:
+    """The longer a node has waited, the less often it is run to look."""
+    return max(timedelta(seconds=parked.seconds), min(so_far / 4, LONGEST_PARK))

@@ -29,6 +29,11 @@ class RequestView:
         return self.request.status == "open"
 
     @property
+    def reached_the_graph(self) -> bool:
+        """Whether the graph has had the decision, or may have."""
+        return self.decision is not None and bool(self.decision.delivered_at or self.run.unsettled)
+
+    @property
     def undelivered(self) -> DecisionRecord | None:
         """The decision, if it stands and the graph has not had it yet."""
         decision = self.decision
@@ -48,7 +53,8 @@ class RunView:
 
     @property
     def latest(self) -> RequestView | None:
-        return self.requests[-1] if self.requests else None
+        """The last request that the graph itself made."""
+        return next((view for view in reversed(self.requests) if view.is_latest), None)
 
 
 async def find_run(conn: Connection, typed_id: str) -> Run:
@@ -83,6 +89,7 @@ async def view_runs(conn: Connection, of: Sequence[Run]) -> list[RunView]:
         cast[vote.request_id].append(vote)
     decided = {made.request_id: made for made in await decisions.on_requests(conn, ids)}
     cards = {card.id: card for card in await messages.cards(conn, ids)}
+    latest = {r.run_id: r.id for group in asked.values() for r in group if r.interrupt_id}
 
     def view(run: Run, request: Request) -> RequestView:
         return RequestView(
@@ -93,7 +100,7 @@ async def view_runs(conn: Connection, of: Sequence[Run]) -> list[RunView]:
             cast[request.id],
             decided.get(request.id),
             cards.get(request.id),
-            is_latest=request is asked[run.id][-1],
+            is_latest=latest.get(run.id) == request.id,
         )
 
     return [RunView(run, [view(run, request) for request in asked[run.id]]) for run in of]

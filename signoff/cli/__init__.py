@@ -27,6 +27,7 @@ VERBS = {
     "history": ("history", "history", "Show a run's checkpoints."),
     "retry": ("repairs", "retry", "Continue a failed or stranded run."),
     "cancel": ("repairs", "cancel", "Cancel a run, unless it is already being carried out."),
+    "resolve": ("deciding", "resolve", "Say whether a refund of unknown outcome was paid."),
     "sim": ("sim", "sim", "Work the simulated payment provider."),
     "db": ("database", "db", "Control the local database."),
 }

@@ -1,4 +1,4 @@
-"""`approve` and `reject`."""
+"""`approve`, `reject` and `resolve`."""
 
 from typing import Annotated
 
@@ -11,8 +11,9 @@ from signoff.cli.outcome import conclude, finish
 from signoff.cli.reading import Standing
 from signoff.settings.environment import Environment
 from signoff.store.records import Choice
+from signoff.wiring import Services
 from signoff.workflow import typed
-from signoff.workflow.approvals import OUTCOME_OF
+from signoff.workflow.approvals import OUTCOME_OF, Ballot, Verdict
 from signoff.workflow.errors import Refused
 from signoff.workflow.policy import Refusal, Voter
 from signoff.workflow.views import RunView, find_run, view_run
@@ -40,6 +41,35 @@ def reject(
     finish(run(_vote(id, request, user, "reject", reason, here)), as_json)
 
 
+def resolve(
+    id: RunId,
+    user: As,
+    paid: Annotated[
+        str | None, typer.Option(metavar="REF", help="It was paid, under this id at the provider.")
+    ] = None,
+    not_paid: Annotated[bool, typer.Option("--not-paid", help="It was not paid.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    if (paid is not None) == not_paid:
+        raise typer.BadParameter("Give either --paid REF or --not-paid.")
+
+    async def work() -> Standing:
+        async with services() as opened:
+            voter = await identify(opened.setup.env, user)
+            verdict = await opened.need_refunds().resolver.resolve(id, voter, paid)
+            said = _said(opened, verdict, voter) if verdict else "That is already on record."
+            if verdict and verdict.refusal:
+                raise Refused(said)
+            return await conclude(opened, id, said, here=False)
+
+    finish(run(work()), as_json)
+
+
+def _said(opened: Services, verdict: Verdict, voter: Voter) -> str:
+    eligible = opened.approvals.policy.eligible(verdict.view) if verdict.view else set()
+    return as_plain(wording.verdict(verdict, voter.id, eligible))
+
+
 async def identify(env: Environment, user: str) -> Voter:
     """With no Slack token, the config's user ids are all there is to check against."""
     user_id = typed.user_id(user, "as")
@@ -61,10 +91,9 @@ async def _vote(
         async with opened.db.snapshot() as conn:
             view = await view_run(conn, await find_run(conn, id))
         voter = await identify(opened.setup.env, user)
-        verdict = await opened.approvals.vote(_meant(view, request), voter, choice, reason)
+        verdict = await opened.approvals.vote(_meant(view, request), voter, Ballot(choice, reason))
         assert verdict.view
-        eligible = opened.approvals.policy.eligible(verdict.view)
-        said = as_plain(wording.verdict(verdict, voter.id, eligible))
+        said = _said(opened, verdict, voter)
         agrees = verdict.view.request.status == OUTCOME_OF[choice]
         if verdict.refusal and not (verdict.refusal == Refusal.ALREADY_SETTLED and agrees):
             raise Refused(said)
@@ -76,12 +105,14 @@ def _meant(view: RunView, named: str | None) -> str:
         if (id := typed.unwrap(named).lower()) not in [each.request.id for each in view.requests]:
             raise Refused(f"{view.run.id} has no request {named!r}.")
         return id
-    if len(view.open_requests) > 1:
-        listed = (f"\n  {each.request.id}  {each.question.headline}" for each in view.open_requests)
+    # "Was it paid?" has a verb of its own, so that a stray `reject` cannot answer it.
+    waiting = [each for each in view.open_requests if each.request.interrupt_id]
+    if len(waiting) > 1:
+        listed = (f"\n  {each.request.id}  {each.question.headline}" for each in waiting)
         raise Refused(f"{view.run.id} has several open. Pass one as --request:{''.join(listed)}")
     if view.latest is None:
         raise Refused(
             f"{view.run.id} has asked nothing so far; it is {view.run.status}. "
             "A worker, or --here when starting it, takes it to its question."
         )
-    return (view.open_requests or [view.latest])[0].request.id
+    return (waiting or [view.latest])[0].request.id

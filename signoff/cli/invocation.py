@@ -5,7 +5,7 @@ import json
 import logging
 import sys
 from collections.abc import AsyncIterator, Coroutine
-from contextlib import asynccontextmanager, redirect_stdout
+from contextlib import asynccontextmanager, redirect_stdout, suppress
 from typing import Annotated, Any, TypeVar
 
 import typer
@@ -35,11 +35,21 @@ def run(work: Coroutine[Any, Any, Result], log_level: int = logging.CRITICAL) ->
     try:
         # Standard output is for our answer alone, whatever a hosted graph prints.
         with redirect_stdout(sys.stderr):
-            return asyncio.run(work)
+            return _run_despite_exits(work)
     except DatabaseUnavailable as fault:
         raise Refused(f"The database is unavailable: {redact(str(fault))}") from None
     except LocalPostgresError as error:
         raise Refused(str(error)) from None
+
+
+def _run_despite_exits(work: Coroutine[Any, Any, Result]) -> Result:
+    """asyncio lets a node's sys.exit() stop the loop. It should fail that node's run, no more."""
+    with asyncio.Runner() as runner:
+        task = runner.get_loop().create_task(work)
+        while not task.done():
+            with suppress(SystemExit):
+                runner.run(asyncio.wait([task]))
+        return task.result()
 
 
 def show(document: Any, text: str, as_json: bool) -> None:

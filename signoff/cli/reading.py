@@ -1,13 +1,15 @@
 """`status` and `list`. They need the database, and no config."""
 
 import json
+import textwrap
 from dataclasses import dataclass
 from typing import Annotated
 
 import typer
 
 from signoff.bot import status as words
-from signoff.bot.markup import as_plain
+from signoff.bot.cards import as_text
+from signoff.bot.markup import as_plain, clip
 from signoff.cli.invocation import AsJson, RunId, ready_database, run, show
 from signoff.documents import Document, run_documents
 from signoff.settings.config import read_config
@@ -16,7 +18,7 @@ from signoff.store import runs, workers
 from signoff.store.database import Database
 from signoff.store.rows import Connection
 from signoff.workflow.policy import Policy
-from signoff.workflow.views import find_run, view_run, view_runs
+from signoff.workflow.views import RequestView, find_run, view_run, view_runs
 
 MAX_VALUES_SHOWN = 2000
 
@@ -62,15 +64,22 @@ async def read_standing(conn: Connection, id: str, policy: Policy | None) -> Sta
     steps = words.progress(view, policy, has_worker=bool(await workers.alive(conn)))
     lines = [
         f"{view.run.id} ({view.run.workflow}) is {view.run.status}.",
-        *(
-            f"  {request.request.id}  {request.request.status}  {request.question.headline}"
-            for request in view.requests
-        ),
+        *(line for request in view.requests for line in _request_lines(request)),
         *map(as_plain, steps),
         *words.remarks_on(view, private=True),
         *(f"{key:<12}  {_brief(document[key])}" for key in ("graph_values", "business")),
     ]
     return Standing(document, "\n".join(lines))
+
+
+def _request_lines(view: RequestView) -> list[str]:
+    """Whoever votes from here must see what a card would show them."""
+    fields = view.question.fields.items() if view.is_open else ()
+    details = [f"{label}: {as_text(value)}" for label, value in fields] + [view.request.note]
+    return [
+        f"  {view.request.id}  {view.request.status}  {view.question.headline}",
+        *(textwrap.indent(clip(detail, MAX_VALUES_SHOWN), "    ") for detail in details if detail),
+    ]
 
 
 def _reader(url: str) -> Database:

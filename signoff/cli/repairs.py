@@ -4,11 +4,14 @@ from typing import Annotated
 
 import typer
 
+from signoff.bot import wording
+from signoff.bot.markup import as_plain
+from signoff.cli.deciding import identify
 from signoff.cli.invocation import AsJson, Here, RunId, run, services
 from signoff.cli.outcome import conclude, finish
 from signoff.cli.reading import Standing
 from signoff.store.records import Actor
-from signoff.workflow import typed
+from signoff.workflow.errors import Refused
 
 
 def retry(id: RunId, here: Here = False, as_json: AsJson = False) -> None:
@@ -28,11 +31,12 @@ def cancel(
     as_json: AsJson = False,
 ) -> None:
     async def work() -> Standing:
-        by = Actor(None if user is None else typed.user_id(user, "as"), "cli")
         async with services() as opened:
-            change = await opened.runs.cancel(id, by)
-            run_id = change.run.id
-            said = f"Cancelled {run_id}." if change.made else f"{run_id} is already cancelled."
-            return await conclude(opened, run_id, said, here=False)
+            person = None if user is None else await identify(opened.setup.env, user)
+            if person and person.barred:
+                raise Refused(wording.BARRED[person.barred])
+            change = await opened.runs.cancel(id, person.actor if person else Actor(None, "cli"))
+            said = as_plain(wording.cancelled(change))
+            return await conclude(opened, change.run.id, said, here=False)
 
     finish(run(work()), as_json)

@@ -1,17 +1,23 @@
 """Reads signoff.toml. A file that cannot work is refused with the key and the fix."""
 
+import re
 import tomllib
+import unicodedata
 from dataclasses import dataclass
+from datetime import timedelta
 from pathlib import Path
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from signoff.settings.schema import ConfigFile, RuleTable, suggestion
+from signoff.settings.schema import ConfigFile, PaymentsTable, RuleTable, suggestion
 from signoff.workflow.errors import ConfigError
 from signoff.workflow.graphs.refund.question import REFUND
 from signoff.workflow.policy import USER_ID, Policy
 from signoff.workflow.rules import Rule
+
+PROVIDERS = ["simulated", "stripe"]
+STRIPE_KEEPS_KEYS = timedelta(hours=24)
 
 _KINDS = {
     "model_type": "a table",
@@ -37,7 +43,9 @@ class Config:
 def read_config(path: Path) -> Config:
     path = path.expanduser().absolute()
     try:
-        file = ConfigFile.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        text = path.read_text(encoding="utf-8-sig")
+        file = ConfigFile.model_validate(tomllib.loads(text))
+        _check_payments(file.payments)
         return Config(path, file, _policy(file))
     except FileNotFoundError:
         problem = "there is no such file. Write one with `signoff init`, or set SIGNOFF_CONFIG."
@@ -46,12 +54,20 @@ def read_config(path: Path) -> Config:
     except UnicodeDecodeError:
         problem = "it is not UTF-8, which TOML must be. Save it again as UTF-8."
     except tomllib.TOMLDecodeError as error:
-        problem = f"it is not valid TOML: {error}."
+        problem = f"it is not valid TOML: {error}.{_pasted_character(text)}"
     except ValidationError as invalid:
         problem = _explain(invalid.errors()[0])
     except ConfigError as error:
         problem = str(error)
     raise ConfigError(f"{path}: {problem}")
+
+
+def _pasted_character(text: str) -> str:
+    """Web pages and word processors bring characters that look right, and are not."""
+    if not (odd := re.search("[\xa0\u200b\u2018\u2019\u201c\u201d]", text)):
+        return ""
+    line = text.count("\n", 0, odd.start()) + 1
+    return f" Line {line} has a {unicodedata.name(odd[0]).lower()}: type it again plainly."
 
 
 def _explain(error: ErrorDetails) -> str:
@@ -61,6 +77,21 @@ def _explain(error: ErrorDetails) -> str:
     if kind := _KINDS.get(error["type"]):
         return f"{key} should be {kind}."
     return f"{key}: {error['msg'].removeprefix('Value error, ')}".removeprefix(": ")
+
+
+def _check_payments(table: PaymentsTable | None) -> None:
+    if table is None:
+        return
+    if ":" not in table.provider and table.provider not in PROVIDERS:
+        raise ConfigError(
+            f"payments.provider: {table.provider!r} is not built in, and is not an import path "
+            f"such as 'my_shop.payments:provider'. {suggestion(table.provider, PROVIDERS)}"
+        )
+    if table.provider == "stripe" and table.resend_within >= STRIPE_KEEPS_KEYS:
+        raise ConfigError(
+            "payments.resend_within: Stripe may forget a key after 24 hours, and a resend would "
+            'then pay twice. Use "23h" or less.'
+        )
 
 
 def _policy(file: ConfigFile) -> Policy:

@@ -1,8 +1,10 @@
 """Settings from the environment and `.env`."""
 
+from io import StringIO
 from pathlib import Path
 
 from dotenv import load_dotenv
+from dotenv.parser import parse_stream
 from psycopg import ProgrammingError
 from psycopg.conninfo import conninfo_to_dict
 from pydantic import Field, SecretStr, ValidationError, field_validator
@@ -21,6 +23,9 @@ class Environment(BaseSettings):
     slack_bot_token: SecretStr | None = None
     slack_signing_secret: SecretStr | None = None
     slack_api_url: str = Field(default="https://slack.com/api/", pattern=r"^https?://\S+$")
+    stripe_api_key: SecretStr | None = None
+    stripe_webhook_secret: SecretStr | None = None
+    stripe_api_base: str | None = Field(default=None, pattern=r"^https?://\S+$")
     port: int = Field(default=3000, ge=0, le=65535)
 
     @field_validator("database_url")
@@ -39,12 +44,23 @@ class Environment(BaseSettings):
         return value.get_secret_value()
 
 
+def load_env_file(path: Path) -> None:
+    try:
+        text = path.read_text(encoding="utf-8-sig") if path.is_file() else ""
+        # python-dotenv skips a line that it cannot read, which could be DATABASE_URL's.
+        for line in parse_stream(StringIO(text)):
+            if line.error:
+                blank = line.original.string.removesuffix(line.original.string.lstrip())
+                number = line.original.line + blank.count("\n")
+                raise ConfigError(f"{path}, line {number}: write NAME=value, and close any quote.")
+        load_dotenv(stream=StringIO(text))
+    except (ValueError, OSError) as error:
+        raise ConfigError(f"{path} cannot be read ({error}). Save it as UTF-8.") from None
+
+
 def read_environment() -> Environment:
     """`.env` goes into the process's environment, where hosted graphs look for their own keys."""
-    try:
-        load_dotenv(".env", encoding="utf-8-sig")
-    except (ValueError, OSError) as error:
-        raise ConfigError(f".env cannot be read ({error}). Save it as UTF-8.") from None
+    load_env_file(Path(".env"))
     try:
         return Environment()
     except ValidationError as invalid:

@@ -68,6 +68,9 @@ class SlackTable(Table):
 class PaymentsTable(Table):
     provider: Name
     timeout: Duration = timedelta(seconds=20)
+    reconcile_after: Duration = timedelta(seconds=30)
+    resend_within: Duration = timedelta(hours=23)
+    order_metadata_key: Name | None = None
 
 
 class RuleTable(Table):

@@ -15,11 +15,13 @@ CREATE TABLE runs (
                  CHECK (status IN ('running', 'waiting', 'finished', 'failed', 'cancelled', 'stranded')),
     error        text,                             -- why it failed or is stranded
     blocked      text,                             -- why a node has parked
+    blocked_at   timestamptz,
     report       text,                             -- the last thing the graph reported
     graph_values json NOT NULL DEFAULT '{}',       -- a copy, so that reading it loads no graph
     paused_in    text[] NOT NULL DEFAULT '{}',     -- nodes that today's graph must still have
     unsettled    boolean NOT NULL DEFAULT false,   -- an invoke began and was not seen to end
     turn         integer NOT NULL DEFAULT 0,       -- fences out an advance that was taken over
+    cut_short    integer NOT NULL DEFAULT 0,       -- turns in a row that were not seen to end
     wakes        integer NOT NULL DEFAULT 0,       -- shows a wake-up that came during an advance
     due_at       timestamptz,                      -- when it next needs an advance
     created_at   timestamptz NOT NULL,
@@ -52,7 +54,7 @@ CREATE INDEX requests_by_run ON requests (run_id, seq);
 CREATE TABLE votes (
     request_id text NOT NULL REFERENCES requests,
     voter_id   text NOT NULL,
-    choice     text NOT NULL CONSTRAINT known_choice CHECK (choice IN ('approve', 'reject')),
+    choice     text NOT NULL CONSTRAINT known_choice CHECK (choice IN ('approve', 'reject', 'respond')),
     reason     text,
     cast_at    timestamptz NOT NULL,
     CONSTRAINT one_vote_per_person PRIMARY KEY (request_id, voter_id)
@@ -65,6 +67,7 @@ CREATE TABLE decisions (
                  CHECK (outcome IN ('approved', 'rejected', 'answered', 'expired')),
     decided_by   text[] NOT NULL,
     reason       text,
+    response     json,   -- what was entered in the request's form
     decided_at   timestamptz NOT NULL,
     delivered_at timestamptz
 );
@@ -103,6 +106,7 @@ CREATE TABLE messages (
 );
 CREATE INDEX messages_due ON messages (due_at) WHERE due_at IS NOT NULL;
 CREATE INDEX messages_by_run ON messages (run_id);
+CREATE INDEX cards_by_place ON messages (ts) WHERE kind = 'card';
 
 -- Slack's Retry-After covers a method for the whole app, so every worker obeys it.
 CREATE TABLE slack_pauses (

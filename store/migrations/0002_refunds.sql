@@ -12,10 +12,20 @@ CREATE TABLE refunds (
     order_before   json,            -- and as the card before it did, if the order changed
     decision_id    text REFERENCES decisions,
     receipt        text,
+    moved_at       timestamptz NOT NULL,         -- when the status last changed
+    look_at        timestamptz,                  -- when to ask the provider how it stands
+    looks          integer NOT NULL DEFAULT 0,   -- fences out a look that was overtaken
     CONSTRAINT money_moves_on_a_decision
         CHECK (decision_id IS NOT NULL OR status NOT IN ('paying', 'reconciling', 'completed')),
     CONSTRAINT completed_refunds_have_receipts CHECK (receipt IS NOT NULL OR status <> 'completed')
 );
 CREATE INDEX refunds_by_order ON refunds (order_id);
+CREATE INDEX refunds_to_look_at ON refunds (look_at) WHERE look_at IS NOT NULL;
 CREATE UNIQUE INDEX one_unsettled_claim_per_order ON refunds (order_id)
     WHERE status IN ('paying', 'reconciling');
+
+-- Webhook events that have been heard, so that one sent again is not acted on again.
+CREATE TABLE provider_events (
+    id       text PRIMARY KEY,
+    heard_at timestamptz NOT NULL
+);

@@ -105,6 +105,9 @@ async def test_refusals_exit_1_and_wrong_settings_exit_2(idle_shop):
     assert "SLACK_SIGNING_SECRET" in await cli("web", status=2, SLACK_SIGNING_SECRET="")
     assert "exists already" in await cli("init", status=1)
     assert "No such command" in await cli("frobnicate", status=2)
+    (idle_shop.folder / ".env").write_text('PORT=1\n\nDATABASE_URL="postgresql://db\n')
+    assert ".env, line 3" in await cli("list", status=2)
+    (idle_shop.folder / ".env").unlink()
     unreachable = f"postgresql://app:hunter2@/db?host={idle_shop.folder}"
     said = await cli("list", status=1, DATABASE_URL=unreachable)
     assert "database is unavailable" in said and "hunter2" not in said

@@ -4,7 +4,8 @@ import pytest
 
 from signoff.store.records import Actor
 from signoff.workflow.errors import Conflict, Refused
-from tests.cast import LEE, PRIYA, SAM, hosting
+from tests.cast import CONFIG, LEE, PRIYA, SAM, hosting
+from tests.waiting import eventually
 
 TWICE = hosting("job", "tests.graphs.asking:twice")
 
@@ -74,6 +75,37 @@ async def test_a_run_whose_node_is_gone_is_stranded_and_keeps_its_decision(idle_
     await idle_shop.start(TWICE)
     await retry(idle_shop, "J1")
     assert "Second?" in (await idle_shop.next_card()).shown
+
+
+async def test_a_cancel_that_meets_a_node_at_work_says_so_and_stops_the_next(idle_shop):
+    card = await begin(idle_shop, hosting("job", "tests.graphs.slow:graph"))
+    await card.click("approve", as_user=PRIYA)
+    await eventually(lambda: list(idle_shop.folder.glob("began-*")))
+
+    assert "may have taken effect" in (await idle_shop.answer_to("cancel J1")).shown
+
+    (idle_shop.folder / "go").touch()
+    await card.until_it_says("The run was cancelled after that")
+    await idle_shop.stop_worker()
+    run = await idle_shop.status("J1")
+    assert (run["status"], run["requests"][0]["status"]) == ("cancelled", "approved")
+    assert await idle_shop.sql("SELECT 1 FROM checkpoint_writes WHERE channel = 'second_by'") == []
+
+
+async def test_two_files_of_one_name_are_two_graphs(idle_shop):
+    config = CONFIG
+    for name in ("a", "b"):
+        (idle_shop.folder / name).mkdir()
+        (idle_shop.folder / name / "graph.py").write_text(
+            "from signoff import ask\nfrom tests.graphs.asking import single\n"
+            f"graph = single(lambda _: ask('Graph {name}?') is None)"
+        )
+        config += hosting(name, f"./{name}/graph.py:graph").removeprefix(CONFIG)
+    await idle_shop.start(config)
+
+    await idle_shop.begin("b", "B1", {})
+
+    assert "Graph b?" in (await idle_shop.next_card()).shown
 
 
 async def test_an_id_started_again_changes_nothing_unless_its_input_differs(idle_shop):

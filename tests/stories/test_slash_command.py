@@ -159,6 +159,13 @@ async def test_only_the_requester_or_an_approver_cancels(shop, slack):
     assert run["status"] == run["business"]["status"] == "cancelled"
 
 
+async def test_an_approver_can_cancel_before_there_is_a_card(idle_shop):
+    await idle_shop.start_web()
+    await idle_shop.answer_to("A-1042 10 x")
+
+    assert "Cancelled T1" in (await idle_shop.answer_to("cancel T1, wrong order", by=LEE)).shown
+
+
 async def test_a_cancel_wins_until_the_first_payment_attempt(shop, slack):
     card = await shop.ask()
     async with shop.locking("LOCK signoff_sim.orders") as until_the_order_is_read_again:

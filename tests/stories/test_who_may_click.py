@@ -89,6 +89,17 @@ async def test_a_repeated_or_late_click_is_told_what_stands(shop):
     assert len(await shop.payments()) == 1
 
 
+async def test_a_click_is_not_acknowledged_before_its_vote_is_committed(shop):
+    card = await shop.ask()
+
+    async with shop.locking("LOCK signoff.decisions IN SHARE MODE"):
+        tap = await card.click("approve", as_user=PRIYA)
+
+    assert tap.status == 500 and tap.seconds < 3
+    await tap.until_it_says("could not confirm")
+    assert await shop.sql("SELECT * FROM votes") == []
+
+
 async def test_a_button_for_an_unknown_request_is_refused_and_audited(shop, slack):
     click = {
         "type": "block_actions",
@@ -110,6 +121,7 @@ async def test_a_bad_or_old_signature_gets_401_whatever_the_body(shop, slack):
             {"timestamp": int(time.time()) - 310},
             {"timestamp": int(time.time()) + 310},
             {"timestamp": "soon"},
+            {"timestamp": "9" * 400},
         ):
             assert (await slack.send(body, **forged)).status == 401, (body, forged)
     assert await shop.sql("SELECT id FROM runs") == []

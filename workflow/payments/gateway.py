@@ -14,15 +14,35 @@ from signoff.workflow.redaction import describe, printable
 class Gateway:
     provider: Provider
     timeout: timedelta
+    reconcile_after: timedelta
+    resend_within: timedelta
+
+    @property
+    def honours_keys(self) -> bool:
+        return getattr(self.provider, "honours_keys", False) is True
 
     async def read_order(self, name: str) -> Order:
         async with self._reading():
             order = await self.provider.read_order(name)
-        return replace(order, customer=printable(order.customer), name=order.name or order.id)
+            # Through JSON, as it will be stored, so that a wrong type shows now and not later.
+            order = Order.from_json(replace(order, customer=printable(order.customer)).to_json())
+            return replace(order, name=order.name or order.id)
 
     async def find_refund(self, order_id: str, key: str) -> Receipt | None:
-        async with self._reading():
-            return await self.provider.find_refund(order_id, key)
+        try:
+            async with self._reading():
+                receipt = await self.provider.find_refund(order_id, key)
+                return None if receipt is None else self.checked(receipt)
+        except UnknownOrder as gone:
+            raise TryLater(str(gone)) from gone  # which says nothing about the refund
+
+    @staticmethod
+    def checked(receipt: Receipt) -> Receipt:
+        """Anyone can write a provider, and only a proper receipt may settle a refund."""
+        known = ("succeeded", "pending", "failed")
+        if not (isinstance(receipt, Receipt) and receipt.id and receipt.status in known):
+            raise TypeError(f"the provider returned {receipt!r}, which is not a usable Receipt")
+        return receipt
 
     @asynccontextmanager
     async def _reading(self) -> AsyncIterator[None]:

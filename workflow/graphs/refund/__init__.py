@@ -5,6 +5,7 @@ from typing import Any
 from signoff.workflow.catalog import Workflow
 from signoff.workflow.graphs.refund.books import cancel
 from signoff.workflow.graphs.refund.question import REFUND
+from signoff.workflow.graphs.refund.resolving import on_answer
 from signoff.workflow.payments.gateway import Gateway
 
 
@@ -14,4 +15,6 @@ def refund_workflow(gateway: Gateway) -> Workflow:
 
         return graph
 
-    return Workflow(REFUND, load, context=gateway, on_cancel=cancel)
+    return Workflow(
+        REFUND, load, context=gateway, acts_by_ledger=True, on_cancel=cancel, on_answer=on_answer
+    )

@@ -1,10 +1,11 @@
 """Moves a refund's business status. The run must be locked, so that a cancel cannot cross it."""
 
 from dataclasses import replace
+from datetime import datetime
 
 from signoff.store import audit, refunds, requests, runs
 from signoff.store.database import Database
-from signoff.store.records import Run
+from signoff.store.records import ENGINE, Actor, Run
 from signoff.store.refunds import Refund, RefundStatus
 from signoff.store.rows import Connection
 from signoff.workflow import progress
@@ -14,51 +15,83 @@ from signoff.workflow.payments import Receipt
 
 NOTHING_PAID = "Nothing was paid."
 
+STATUS_OF: dict[str, RefundStatus] = {
+    "succeeded": "completed",
+    "pending": "paying",
+    "failed": "failed",
+}
+
 
 async def move(
-    conn: Connection, refund: Refund, status: RefundStatus, words: str | None = None
-) -> Refund:
-    """The status, its audit entry and the words on the card commit together."""
-    refund = replace(refund, status=status)
-    await refunds.save(conn, refund)
-    await announce(conn, refund, words)
+    conn: Connection,
+    refund: Refund,
+    status: RefundStatus,
+    words: str | None = None,
+    actor: Actor = ENGINE,
+) -> Refund | None:
+    """The status, its audit entry and the words on the card commit together.
+
+    None means that the status would claim the order, and another refund has it.
+    """
+    refund = replace(refund, status=status, moved_at=now())
+    if not await refunds.save_unless_claimed(conn, refund):
+        return None
+    await announce(conn, refund, words, actor)
     return refund
 
 
-async def announce(conn: Connection, refund: Refund, words: str | None) -> None:
+async def settle(
+    conn: Connection, refund: Refund, status: RefundStatus, words: str, actor: Actor = ENGINE
+) -> Refund:
+    """A move that takes no new claim on the order, and so cannot be refused."""
+    moved = await move(conn, refund, status, words, actor)
+    assert moved
+    return moved
+
+
+async def announce(
+    conn: Connection, refund: Refund, words: str | None, actor: Actor = ENGINE
+) -> None:
     request_id = await requests.last_decided(conn, refund.run_id, refund.decision_id)
     await audit.add(
         conn,
         f"refund_{refund.status}",
         refund.run_id,
         now(),
+        actor=actor,
         request_id=request_id,
         decision_id=refund.decision_id,
         order=refund.order_id,
         amount_minor=refund.amount_minor,
         currency=refund.currency,
         receipt=refund.receipt,
+        said=words,
     )
     if words:
         await progress.show_report(conn, refund.run_id, request_id, words)
 
 
-async def enter_receipt(conn: Connection, refund: Refund, receipt: Receipt) -> Refund:
-    refund, amount = replace(refund, receipt=receipt.id), amount_of(refund)
-    why = f" {receipt.reason}" if receipt.reason else ""
-    if receipt.status == "succeeded":
-        return await move(conn, refund, "completed", f"Refunded {amount}. Receipt {receipt.id}.")
-    if receipt.status == "pending":
-        words = f"Paying {amount}: the provider has it as pending, under {receipt.id}.{why}"
-        return await move(conn, refund, "paying", words)
-    words = f"The refund of {amount} failed ({receipt.id}).{why} It will not be sent again."
-    return await move(conn, refund, "failed", words)
+async def enter_receipt(
+    conn: Connection, refund: Refund, receipt: Receipt, look_again_at: datetime
+) -> Refund:
+    """The provider's word outranks whatever was recorded before."""
+    amount, why = amount_of(refund), f" {receipt.reason}" if receipt.reason else ""
+    words = {
+        "succeeded": f"Refunded {amount}. Receipt {receipt.id}.",
+        "pending": f"Paying {amount}: the provider has it as pending, under {receipt.id}.{why}",
+        "failed": f"The refund of {amount} failed ({receipt.id}).{why} It is not sent again.",
+    }[receipt.status]
+    if refund.receipt not in (None, receipt.id):
+        words += f" It had been recorded as paid under {refund.receipt}: check for a double refund."
+    can_change = receipt.status == "pending" or (receipt.status != "failed" and not receipt.final)
+    entered = replace(refund, receipt=receipt.id, look_at=look_again_at if can_change else None)
+    return await move(conn, entered, STATUS_OF[receipt.status], words) or refund
 
 
 async def cancel(conn: Connection, run: Run) -> None:
     refund = await refunds.get(conn, run.id)
     if refund.status in ("awaiting_approval", "paying"):
-        await move(conn, refund, "cancelled", NOTHING_PAID)
+        await settle(conn, refund, "cancelled", NOTHING_PAID)
 
 
 async def wake_others(db: Database, refund: Refund) -> None:
@@ -67,6 +100,8 @@ async def wake_others(db: Database, refund: Refund) -> None:
     Not in the transaction that frees the order: they hold their own run's lock while they wait
     for that to commit. If this is lost in a crash, their own timers wake them.
     """
+    if refund.status in ("paying", "reconciling"):
+        return
     async with db.connection() as conn:
         for run_id in await refunds.waiting_for(conn, refund):
             async with conn.transaction():

@@ -10,6 +10,7 @@ from signoff.store.refunds import Refund
 from signoff.store.rows import Connection
 from signoff.workflow import typed
 from signoff.workflow.amounts import check_amount, parse_amount
+from signoff.workflow.clock import now
 from signoff.workflow.errors import BadInput, Refused
 from signoff.workflow.graphs.refund import books
 from signoff.workflow.graphs.refund.line import read_amount, split_line
@@ -76,7 +77,14 @@ class RefundDesk:
         self, id: str | None, order: Order, amount: Money, reason: str | None, by: Actor
     ) -> Asked:
         refund = Refund(
-            id or "", order.id, order.name, amount.minor, amount.currency, reason, order.to_json()
+            id or "",
+            order.id,
+            order.name,
+            amount.minor,
+            amount.currency,
+            reason,
+            order.to_json(),
+            now(),
         )
         async with self.db.transaction() as conn:
             await refunds.lock_order(conn, order.id)

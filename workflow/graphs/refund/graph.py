@@ -19,8 +19,8 @@ from signoff.workflow.graphs.refund.question import amount_of, question_about, w
 from signoff.workflow.payments import TryLater, UnknownOrder
 from signoff.workflow.payments.gateway import Gateway
 
-PROVIDER_RETRY_SECONDS = 5
-ORDER_RETRY_SECONDS = 15
+PROVIDER_RETRY_SECONDS = 2
+ORDER_RETRY_SECONDS = 5
 
 
 class RefundState(TypedDict):
@@ -44,7 +44,7 @@ async def load(state: RefundState, runtime: Runtime[Gateway]) -> dict[str, str]:
         park(str(why), seconds=PROVIDER_RETRY_SECONDS)
     async with this_run().transaction() as conn:
         if problem:
-            refund = await books.move(conn, refund, "failed", f"{problem} {books.NOTHING_PAID}")
+            refund = await books.settle(conn, refund, "failed", f"{problem} {books.NOTHING_PAID}")
         else:
             await refunds.save(conn, refund)
     return {"status": refund.status}
@@ -81,7 +81,7 @@ async def finish(state: RefundState) -> dict[str, str]:
         async with this_run().transaction() as conn:
             refund = await refunds.get(conn, state["task_id"])
             if refund.status == "awaiting_approval":
-                await books.move(conn, refund, status, books.NOTHING_PAID)  # type: ignore[arg-type]
+                await books.settle(conn, refund, status, books.NOTHING_PAID)  # type: ignore[arg-type]
     return {}
 
 

@@ -39,7 +39,7 @@ class Payout:
 
         sender = Sender(self.gateway, self.run.transaction)
         if effects.in_doubt(earlier):
-            refund = await sender.recover(refund, earlier)
+            refund = (await sender.recover(refund, earlier)).refund
         else:
             refund = await self._check_and_send(sender, refund, approved, earlier)
         await books.wake_others(self.run.db, refund)
@@ -52,16 +52,13 @@ class Payout:
 
     async def _claim(self, conn: Connection, refund: Refund, approved: RequestView) -> Refund:
         assert approved.question.amount and approved.decision
-        paying = replace(
-            refund,
-            status="paying",
-            amount_minor=approved.question.amount.minor,
-            decision_id=approved.decision.id,
-        )
-        if not await refunds.claim(conn, paying):
-            raise OrderBusy(f"Another refund on order {refund.order_name} has to settle first.")
-        await books.announce(conn, paying, f"Paying {amount_of(paying)}…")
-        return paying
+        amount = approved.question.amount
+        refund = replace(refund, amount_minor=amount.minor, decision_id=approved.decision.id)
+        if paying := await books.move(conn, refund, "paying", f"Paying {amount}…"):
+            return paying
+        others = await refunds.unsettled_on(conn, refund.order_id)
+        first = "".join(f" ({each.run_id})" for each in others if each.decision_id)
+        raise OrderBusy(f"Another refund on order {refund.order_name}{first} has to settle first.")
 
     async def _check_and_send(
         self, sender: Sender, refund: Refund, approved: RequestView, earlier: list[Attempt]
@@ -78,7 +75,7 @@ class Payout:
 
     async def _fail(self, refund: Refund, problem: str) -> Refund:
         async with self.run.transaction() as conn:
-            return await books.move(conn, refund, "failed", f"{problem} {books.NOTHING_PAID}")
+            return await books.settle(conn, refund, "failed", f"{problem} {books.NOTHING_PAID}")
 
     async def _ask_again(self, refund: Refund, approved: RequestView, order: Order) -> Refund:
         shown = Order.from_json(refund.order_shown)
@@ -86,7 +83,7 @@ class Payout:
         released = replace(refund, decision_id=None, order_before=refund.order_shown)
         async with self.run.transaction() as conn:
             await progress.withdraw(conn, approved.request, "superseded", why)
-            return await books.move(
+            return await books.settle(
                 conn, released, "awaiting_approval", "Nothing was paid on this approval."
             )
 

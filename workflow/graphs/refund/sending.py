@@ -3,20 +3,28 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from signoff.store.records import Attempt
 from signoff.store.refunds import Refund
 from signoff.store.rows import Connection
 from signoff.workflow import effects
 from signoff.workflow.active import TakenOver
+from signoff.workflow.clock import now
 from signoff.workflow.graphs.refund import books
 from signoff.workflow.graphs.refund.question import amount_of
-from signoff.workflow.payments import Declined, Receipt, TryLater
+from signoff.workflow.graphs.refund.resending import why_never_resend
+from signoff.workflow.payments import Declined, Order, Receipt, TryLater, UnknownOrder
 from signoff.workflow.payments.gateway import Gateway
-from signoff.workflow.redaction import describe
+from signoff.workflow.redaction import describe, printable, redact
 
 EFFECT = "refund"
+
+
+@dataclass(frozen=True)
+class Recovery:
+    refund: Refund
+    dead_end: str | None = None  # why it is still unknown and only a person can settle it
 
 
 @dataclass(frozen=True)
@@ -36,45 +44,77 @@ class Sender:
             receipt = await self._call(refund, deadline)
         except TryLater as why:
             async with self.locked() as conn:
-                await effects.record(conn, refund.run_id, attempt, "deferred", str(why))
+                await effects.record(conn, refund.run_id, attempt, "deferred", describe(why))
             raise
         except Declined as why:
-            async with self.locked() as conn:
-                await effects.record(conn, refund.run_id, attempt, "refused", str(why))
-                words = f"The provider refused the refund. {why} {books.NOTHING_PAID}"
-                return await books.move(conn, refund, "failed", words)
+            return await self._declined(refund, earlier, attempt, printable(redact(str(why))))
         except Exception as fault:
             async with self.locked() as conn:
                 await effects.record(conn, refund.run_id, attempt, "unknown", describe(fault))
-                return await _doubt(conn, refund)
+                return await self._doubt(conn, refund)
         return await self._enter(refund, attempt, receipt)
 
-    async def recover(self, refund: Refund, earlier: Sequence[Attempt]) -> Refund:
-        """For an attempt whose outcome nobody saw: ask the provider what became of it."""
-        with suppress(TryLater):
-            if receipt := await self.gateway.find_refund(refund.order_id, _key(refund)):
-                return await self._enter(refund, earlier[-1], receipt)
+    async def recover(self, refund: Refund, earlier: Sequence[Attempt]) -> Recovery:
+        """For an attempt whose outcome nobody saw: look it up, and send again only if safe."""
+        # The order is read first. If our refund lands between the two reads, the look-up finds
+        # it; the other way round it would pass for someone else's change to the order.
+        order: Order | None = None
+        with suppress(TryLater, UnknownOrder):
+            order = await self.gateway.read_order(refund.order_id)
+        try:
+            if receipt := await self.look_up(refund):
+                return Recovery(await self._enter(refund, earlier[-1], receipt))
+            dead_end = why_never_resend(self.gateway, refund, order, earlier, now())
+            if order and not dead_end:
+                return Recovery(await self.send(refund, earlier))
+        except TryLater:
+            # The provider may yet give the answer, so nobody is asked for it while there is time.
+            overdue = now() - effects.first_sent(earlier) >= self.gateway.resend_within
+            dead_end = "The provider has not been able to say." if overdue else None
         async with self.locked() as conn:
-            return await _doubt(conn, refund)
+            return Recovery(await self._doubt(conn, refund), dead_end)
+
+    async def look_up(self, refund: Refund) -> Receipt | None:
+        return await self.gateway.find_refund(refund.order_id, _key(refund))
 
     async def _call(self, refund: Refund, deadline: float) -> Receipt:
         if asyncio.get_running_loop().time() >= deadline:
             raise TryLater("The refund could not be sent in time.")
         async with asyncio.timeout_at(deadline):
-            provider = self.gateway.provider
-            return await provider.refund(refund.order_id, amount_of(refund), _key(refund))
+            receipt = await self.gateway.provider.refund(
+                refund.order_id, amount_of(refund), _key(refund)
+            )
+        return self.gateway.checked(receipt)
+
+    async def _declined(
+        self, refund: Refund, earlier: Sequence[Attempt], attempt: Attempt, why: str
+    ) -> Refund:
+        # A refusal speaks for this attempt alone: it may be an earlier one that emptied the order.
+        if effects.in_doubt(earlier) and (receipt := await self.look_up(refund)):
+            return await self._enter(refund, attempt, receipt)
+        async with self.locked() as conn:
+            await effects.record(conn, refund.run_id, attempt, "refused", why)
+            words = f"The provider refused the refund. {why} {books.NOTHING_PAID}"
+            return await books.settle(conn, refund, "failed", words)
 
     async def _enter(self, refund: Refund, attempt: Attempt, receipt: Receipt) -> Refund:
         async with self.locked() as conn:
             await effects.record(conn, refund.run_id, attempt, "done", receipt.id)
-            return await books.enter_receipt(conn, refund, receipt)
+            return await books.enter_receipt(
+                conn, refund, receipt, now() + self.gateway.reconcile_after
+            )
+
+    async def _doubt(self, conn: Connection, refund: Refund) -> Refund:
+        if refund.status == "reconciling":
+            return refund
+        words = (
+            f"We do not know yet whether {amount_of(refund)} was paid. "
+            "Signoff is checking with the provider; do not refund it by hand."
+        )
+        watched = replace(refund, look_at=now() + self.gateway.reconcile_after)
+        return await books.settle(conn, watched, "reconciling", words)
 
 
 def _key(refund: Refund) -> str:
     assert refund.decision_id
     return effects.idempotency_key(refund.decision_id, EFFECT)
-
-
-async def _doubt(conn: Connection, refund: Refund) -> Refund:
-    words = f"We do not know yet whether {amount_of(refund)} was paid. Do not refund it by hand."
-    return await books.move(conn, refund, "reconciling", words)

@@ -1,0 +1,153 @@
+import pytest
+
+from tests.cast import PRIYA, REFUNDS, SAM
+from tests.waiting import eventually
+
+
+def to_the_channel(args):
+    return args["channel"] == REFUNDS
+
+
+def calls_to(slack, method):
+    return [call for call in slack.calls if call.method == method]
+
+
+async def placed(shop, id="T1"):
+    """Where the run's card is, once that is on record."""
+    run = await eventually(
+        lambda: shop.status(id), lambda run: run["requests"] and run["requests"][0]["card"]
+    )
+    return run["requests"][0]["card"]["ts"]
+
+
+@pytest.mark.parametrize(
+    "arm",
+    [
+        lambda faults: faults.lose_reply("chat.postMessage"),
+        lambda faults: faults.server_error("chat.postMessage", after_commit=True),
+        lambda faults: faults.drop("chat.postMessage"),
+    ],
+    ids=["lost reply", "503 after posting", "dropped"],
+)
+async def test_a_post_in_doubt_is_on_the_channel_exactly_once(shop, slack, arm):
+    slack.shorten_pages(1)
+    arm(slack.faults)
+    first = await shop.ask("A-1042 10 one")
+    await shop.ask("A-1042 20 two")
+
+    await placed(shop, "T1"), await placed(shop, "T2")
+
+    assert len(slack.messages(REFUNDS)) == 2
+    assert not first.deleted and calls_to(slack, "chat.delete") == []
+
+
+async def test_a_direct_message_whose_reply_was_lost_is_not_sent_twice(shop, slack):
+    slack.faults.lose_reply("chat.postMessage", when=lambda args: args["channel"] == SAM)
+    await (await shop.ask()).click("approve", as_user=PRIYA)
+
+    await eventually(
+        lambda: shop.sql("SELECT id FROM messages WHERE kind = 'result' AND ts > ''"), len
+    )
+
+    assert len(slack.messages(SAM)) == 1
+
+
+async def test_a_post_that_lands_after_its_replacement_is_deleted(idle_shop, slack):
+    await idle_shop.start_web()
+    (worker,) = await idle_shop.spawn("worker")
+    with slack.faults.hold("chat.postMessage") as on_its_way:
+        await idle_shop.answer_to("A-1042 10 x")
+        await on_its_way.arrived()
+        await worker.kill()
+        await idle_shop.start_worker()
+        ts = await placed(idle_shop)
+
+    await slack.until(lambda: calls_to(slack, "chat.delete"))
+    await slack.until(lambda: [card.ts for card in slack.messages(REFUNDS)] == [ts])
+
+
+async def test_retry_after_is_obeyed_for_every_card(shop, slack):
+    limited = slack.faults.rate_limit("chat.postMessage", retry_after=2)
+    await shop.answer_to("A-1042 10 one")
+    await limited.arrived()
+    await eventually(lambda: shop.sql("SELECT method FROM slack_pauses"))
+
+    await shop.answer_to("A-1042 20 two")
+
+    await slack.until(lambda: len(slack.messages(REFUNDS)) == 2)
+    assert not slack.faults.too_early
+
+
+async def test_an_outage_delays_cards_and_nothing_else(shop, slack):
+    card = await shop.ask()
+    with slack.faults.hold("chat.update", times=None):
+        await card.click("approve", as_user=PRIYA)
+        await shop.until("T1", "finished", within=8)
+        assert await shop.payments() == [("A-1042", 18000)]
+
+    await card.until_it_says("Refunded $180.00")
+
+
+async def test_redraws_coalesce_and_never_go_backwards(shop, slack):
+    card = await shop.ask()
+    with slack.faults.hold("chat.update") as first_redraw:
+        async with shop.locking("LOCK signoff_sim.orders"):
+            await card.click("approve", as_user=PRIYA)
+            await first_redraw.arrived()
+        await shop.until("T1", "finished")
+
+    await card.until_it_says("Refunded $180.00")
+    await shop.until_quiet()
+    assert ["Refunded" in version.shown for version in card.versions] == [False, False, True]
+
+
+async def test_a_deleted_open_card_is_posted_again(shop, slack):
+    card = await shop.ask()
+    await placed(shop)
+
+    await slack.delete(card)
+
+    again = await shop.next_card()
+    await again.click("approve", as_user=PRIYA)
+    await again.until_it_says("Refunded")
+
+
+async def test_a_deletion_that_was_missed_is_noticed_by_asking_for_the_status(shop, slack):
+    card = await shop.ask()
+    await placed(shop)
+    urls, slack.app_urls = slack.app_urls, []
+    await slack.delete(card)
+    slack.app_urls = urls
+
+    await shop.answer_to("status T1")
+
+    assert "approve" in (await shop.next_card()).buttons
+
+
+async def test_a_deleted_settled_card_stays_deleted(shop, slack):
+    card = await shop.ask()
+    await card.click("approve", as_user=PRIYA)
+    await card.until_it_says("Refunded")
+
+    await slack.delete(card)
+
+    await slack.until(lambda: calls_to(slack, "chat.update")[-1].answer.get("error"))
+    await shop.until_quiet()
+    assert slack.messages(REFUNDS) == []
+
+
+@pytest.mark.parametrize(
+    ("error", "fix"), [("not_in_channel", "/invite"), ("token_revoked", "SLACK_BOT_TOKEN")]
+)
+async def test_an_error_for_an_operator_shows_with_its_fix_until_it_is_fixed(
+    shop, slack, error, fix
+):
+    with slack.faults.error("chat.postMessage", error, times=None, when=to_the_channel) as fault:
+        await shop.answer_to("A-1042 10 x")
+        await fault.arrived(2)
+        status = await shop.answer_to("status T1")
+        assert error in status.shown and fix in status.shown
+
+    await shop.next_card()
+    await placed(shop)
+    await eventually(lambda: shop.status("T1"), lambda run: not run["requests"][0]["card_error"])

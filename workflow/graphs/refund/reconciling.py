@@ -1,0 +1,113 @@
+"""A refund's life after its graph: unknown outcomes, pending refunds, and late failures."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from functools import partial
+
+from signoff.store import attempts, refunds, runs
+from signoff.store.database import Database
+from signoff.store.records import Attempt
+from signoff.store.refunds import Refund
+from signoff.store.rows import Connection
+from signoff.workflow import progress
+from signoff.workflow.active import TakenOver
+from signoff.workflow.clock import now
+from signoff.workflow.graphs.refund import books, resolving
+from signoff.workflow.graphs.refund.resending import may_be_in_flight
+from signoff.workflow.graphs.refund.sending import EFFECT, Sender
+from signoff.workflow.payments import TryLater
+from signoff.workflow.payments.gateway import Gateway
+from signoff.workflow.policy import Policy
+from signoff.workflow.views import view_run
+
+# A bank can hand a refund back for 30 days. Providers ration reads, so the looks thin out.
+WATCH = timedelta(days=35)
+LONGEST_GAP = timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class Reconciler:
+    db: Database
+    gateway: Gateway
+    policy: Policy
+
+    async def look(self, run_id: str) -> None:
+        """Ask the provider how the refund stands, if a look is due. Twice, or late, is harmless."""
+        policy = self.policy
+        async with self.db.transaction() as conn:
+            await runs.lock(conn, run_id)
+            refund = await refunds.get(conn, run_id)
+            if refund.look_at is None or refund.look_at > now() or refund.decision_id is None:
+                return
+            earlier = await attempts.of_effect(conn, refund.decision_id, EFFECT)
+            asked = bool((await view_run(conn, await runs.get(conn, run_id))).open_requests)
+            refund = await self._plan_next_look(conn, refund, policy)
+
+        sender = Sender(self.gateway, partial(self._locked, refund, policy))
+        with suppress(TakenOver, TryLater):
+            # Once a person has the question, nothing is sent behind their back.
+            if refund.status == "reconciling" and not asked and refund.look_at:
+                refund = await self._recover(sender, refund, earlier, policy)
+            else:
+                refund = await self._follow(sender, refund)
+            await books.wake_others(self.db, refund)
+
+    async def hear(self, event_id: str, order_id: str) -> None:
+        """A webhook only brings the next look forward: events repeat, and come in any order."""
+        async with self.db.transaction() as conn:
+            await refunds.look_soon(conn, event_id, order_id, now())
+
+    async def _plan_next_look(self, conn: Connection, refund: Refund, policy: Policy) -> Refund:
+        """Before the provider is called, so that a crash skips one look and no more."""
+        age = now() - refund.moved_at
+        gap = min(max(age, self.gateway.reconcile_after), LONGEST_GAP)
+        refund = replace(
+            refund, looks=refund.looks + 1, look_at=now() + gap if age < WATCH else None
+        )
+        await refunds.save(conn, refund)
+        if refund.look_at is None and refund.status in resolving.UNSETTLED:
+            why = f"The provider has not settled it in {WATCH.days} days."
+            await resolving.put_question(conn, refund, why, policy)
+        return refund
+
+    async def _recover(
+        self, sender: Sender, refund: Refund, earlier: Sequence[Attempt], policy: Policy
+    ) -> Refund:
+        recovery = await sender.recover(refund, earlier)
+        if recovery.dead_end and not may_be_in_flight(self.gateway, earlier, now()):
+            async with sender.locked() as conn:
+                await resolving.put_question(conn, refund, recovery.dead_end, policy)
+        return recovery.refund
+
+    async def _follow(self, sender: Sender, refund: Refund) -> Refund:
+        receipt = await sender.look_up(refund)
+        if receipt is None:
+            return refund
+        if (books.STATUS_OF[receipt.status], receipt.id) == (refund.status, refund.receipt):
+            return refund
+        async with sender.locked() as conn:
+            return await books.enter_receipt(
+                conn, refund, receipt, now() + self.gateway.reconcile_after
+            )
+
+    @asynccontextmanager
+    async def _locked(self, seen: Refund, policy: Policy) -> AsyncIterator[Connection]:
+        """A transaction for this look. If it moves the refund, people are told in the same one."""
+        async with self.db.transaction() as conn:
+            run = await runs.lock(conn, seen.run_id)
+            before = await refunds.get(conn, run.id)
+            if before.looks != seen.looks:
+                raise TakenOver  # by a later look, or by a person, either of whom knows better
+            yield conn
+            after = await refunds.get(conn, run.id)
+            if (after.status, after.receipt) == (before.status, before.receipt):
+                return
+            view = await view_run(conn, run)
+            for question in view.open_requests:
+                why = "The provider has now said what became of it."
+                await progress.withdraw(conn, question.request, "superseded", why)
+            overturned = after.status == "failed" or before.status not in resolving.UNSETTLED
+            approvers = policy.approvers(view.latest) if overturned and view.latest else set()
+            await progress.tell_result(conn, run, run.requested_by, *sorted(approvers))

@@ -53,6 +53,7 @@ class Workspace:
         self.changes = Changes()
         self._serial = itertools.count(1)
         self._last_microsecond = 0
+        self._threads: set[str] = set()
 
     def new_id(self, prefix: str) -> str:
         return f"{prefix}{next(self._serial):08d}"
@@ -104,6 +105,8 @@ class Workspace:
         thread_ts = (parent.thread_ts or parent.ts) if parent else None
         post = Post(channel_id, self.new_ts(), [version], thread_ts, only_for)
         self.posts.append(post)
+        if thread_ts:
+            self._threads.add(thread_ts)
         return post
 
     def rewrite(self, post: Post, args: Json) -> None:
@@ -151,7 +154,7 @@ class Workspace:
             message["metadata"] = version.metadata if all_metadata else brief
         if post.thread_ts:
             message["thread_ts"] = post.thread_ts
-        elif replies := self.history(post.channel, post.ts):
+        elif post.ts in self._threads and (replies := self.history(post.channel, post.ts)):
             message |= {"thread_ts": post.ts, "reply_count": len(replies)}
         return message
 

@@ -6,7 +6,7 @@ features:
     display_name: signoff
     always_online: true
   app_home:
-    home_tab_enabled: false
+    home_tab_enabled: true
     messages_tab_enabled: true
     messages_tab_read_only_enabled: true
   slash_commands:
@@ -28,6 +28,7 @@ oauth_config:
 settings:
   event_subscriptions:
     bot_events:
+    - app_home_opened
     - message.channels
     - message.groups
     request_url: https://signoff.example.com/slack/events

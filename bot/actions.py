@@ -1,7 +1,6 @@
 """The buttons on a card, and the forms that they open."""
 
-import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,15 +8,17 @@ from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_sdk.web.async_client import AsyncWebClient
 
 from signoff.bot import modals, wording
-from signoff.bot.markup import Action, Block, Content, sentence
+from signoff.bot.markup import Action, Block, sentence
 from signoff.bot.modals import Form
 from signoff.bot.payloads import Click, Origin, Sender, Submission
 from signoff.bot.people import People
-from signoff.bot.replies import ACK_SECONDS, Replies
+from signoff.bot.replies import Replies, Result, in_time
 from signoff.store.records import Choice
 from signoff.workflow import typed
-from signoff.workflow.approvals import Approvals, Ballot, Verdict
-from signoff.workflow.errors import BadForm, BadInput
+from signoff.workflow.approvals import Approvals, Ballot
+from signoff.workflow.errors import BadForm, BadInput, Refused
+from signoff.workflow.policy import Voter
+from signoff.workflow.runs import Runs
 from signoff.workflow.views import RequestView
 
 FormFor = Callable[[RequestView, Origin], Block]
@@ -29,6 +30,7 @@ class CardActions:
     people: People
     replies: Replies
     approvals: Approvals
+    runs: Runs
 
     def register(self, app: AsyncApp) -> None:
         @app.action(Action.APPROVE.value)
@@ -43,6 +45,19 @@ class CardActions:
         @app.action(Action.RESPOND.value)
         async def open_respond_form(ack: AsyncAck, body: dict[str, Any]) -> None:
             await self._open_form(ack, Click.model_validate(body), "respond", modals.respond)
+
+        @app.action(Action.EDIT.value)
+        async def open_edit_form(ack: AsyncAck, body: dict[str, Any]) -> None:
+            await self._open_form(ack, Click.model_validate(body), "edit", modals.edit)
+
+        @app.action(Action.STOP.value)
+        async def stop(ack: AsyncAck, body: dict[str, Any]) -> None:
+            await self._stop(ack, Click.model_validate(body))
+
+        @app.view(Form.EDIT.value)
+        async def edit(ack: AsyncAck, body: dict[str, Any]) -> None:
+            form = Submission.model_validate(body)
+            await self._vote(ack, form.user, form.origin, Ballot("edit", entered=form.typed))
 
         @app.view(Form.REJECT.value)
         async def reject(ack: AsyncAck, body: dict[str, Any]) -> None:
@@ -59,30 +74,42 @@ class CardActions:
             await self._vote(ack, form.user, form.origin, Ballot("respond", entered=form.typed))
 
     async def _vote(self, ack: AsyncAck, user: Sender, origin: Origin, ballot: Ballot) -> None:
-        async with self.replies.to(user.id, origin.response_url) as reply:
+        async with self.replies.to(user.id, origin) as reply:
             try:
-                async with asyncio.timeout(ACK_SECONDS):
-                    voter = await self.people.identify(user)
-                    verdict = await self.approvals.vote(origin.request_id, voter, ballot)
+                verdict = await self._as(
+                    user, lambda voter: self.approvals.vote(origin.request_id, voter, ballot)
+                )
             except (BadForm, BadInput) as bad:
                 await ack(response_action="errors", errors=bad.errors)
                 return
             # Acknowledged after the commit: if we die first, Slack shows the click as failed.
             await ack()
-            await reply(self._told(verdict, user))
+            await reply(sentence(wording.verdict(verdict, user.id)))
 
     async def _open_form(self, ack: AsyncAck, click: Click, choice: Choice, form: FormFor) -> None:
-        async with self.replies.to(click.user.id, click.response_url) as reply:
-            async with asyncio.timeout(ACK_SECONDS):
-                voter = await self.people.identify(click.user)
-                verdict = await self.approvals.may_vote(click.request_id, voter, choice)
+        async with self.replies.to(click.user.id, click.origin) as reply:
+            verdict = await self._as(
+                click.user, lambda voter: self.approvals.may_vote(click.value, voter, choice)
+            )
             await ack()
             if verdict.refusal or verdict.view is None:
-                await reply(self._told(verdict, click.user))
+                await reply(sentence(wording.verdict(verdict, click.user.id)))
             else:
                 view = form(verdict.view, click.origin)
                 await self.slack.views_open(trigger_id=click.trigger_id, view=view)
 
-    def _told(self, verdict: Verdict, user: Sender) -> Content:
-        eligible = self.approvals.policy.eligible(verdict.view) if verdict.view else set()
-        return sentence(wording.verdict(verdict, user.id, eligible))
+    async def _stop(self, ack: AsyncAck, click: Click) -> None:
+        async with self.replies.to(click.user.id, click.origin) as reply:
+            try:
+                change = await self._as(click.user, lambda by: self.runs.stop(click.value, by))
+            except Refused:
+                await ack()
+                raise
+            await ack()
+            await reply(sentence(wording.cancelled(change)))
+
+    async def _as(self, user: Sender, act: Callable[[Voter], Awaitable[Result]]) -> Result:
+        async def identify_and_act() -> Result:
+            return await act(await self.people.identify(user))
+
+        return await in_time(identify_and_act())

@@ -9,12 +9,12 @@ from signoff.bot.markup import (
     Action,
     Block,
     Content,
+    actions,
     button,
     clip,
     context,
     escape,
     header,
-    mentions,
     mrkdwn,
     plain,
     section,
@@ -32,19 +32,18 @@ SHORT_VALUE = 80
 PAIRS_PER_SECTION = 5
 
 _STYLES = {"approve": "primary", "reject": "danger"}
-_SIGNS = {"approved": "✅", "answered": "💬", "rejected": "❌"}
+_SIGNS = {"approved": "✅", "answered": "💬", "rejected": "❌", "expired": "⌛"}
 
 
 def card(view: RequestView, eligible: Set[str]) -> Content:
     blocks = [header(view.question.headline), *field_blocks(view.question.fields)]
     if view.is_open:
-        approves = "approve" in view.question.choices
-        verb = "approve" if approves else "answer"
-        blocks += [section(mrkdwn(f"Waiting for {mentions(eligible, 'or')} to {verb}."))]
-        blocks += [buttons(view)]
-        state = "needs approval." if approves else "needs an answer."
+        blocks += [section(mrkdwn(wording.waiting(view, eligible))), buttons(view)]
+        state = "needs approval." if "approve" in view.question.choices else "needs an answer."
     else:
         blocks += outcome_blocks(view)
+        if view.held_until:
+            blocks.append(actions([button(Action.STOP, "Stop", view.request.id, "danger")]))
         state = f"{view.request.status}. {view.request.report or ''}"
     if view.is_latest and (trouble := wording.trouble(view.run)):
         blocks.append(section(plain(trouble, MAX_REMARK)))
@@ -58,7 +57,7 @@ def buttons(view: RequestView) -> Block:
         button(Action(choice), view.question.label(choice), view.request.id, _STYLES.get(choice))
         for choice in view.question.choices
     ]
-    return {"type": "actions", "elements": elements}
+    return actions(elements)
 
 
 def outcome_blocks(view: RequestView, *, with_report: bool = True) -> list[Block]:

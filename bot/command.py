@@ -7,8 +7,8 @@ from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_sdk.web.async_client import AsyncWebClient
 
 from signoff.bot import modals, status, wording
-from signoff.bot.markup import Content, as_plain, sentence
-from signoff.bot.payloads import Command, Origin
+from signoff.bot.markup import Content, sentence
+from signoff.bot.payloads import Command
 from signoff.bot.people import People
 from signoff.bot.refund_form import asked_for
 from signoff.bot.replies import Replies
@@ -37,11 +37,11 @@ class SlashCommand:
         async def command(ack: AsyncAck, body: dict[str, Any]) -> None:
             typed_in = Command.model_validate(body)
             await ack()
-            async with self.replies.to(typed_in.user_id, typed_in.response_url) as reply:
+            async with self.replies.to(typed_in.user_id, typed_in.origin) as reply:
                 if line := typed.unwrap(typed_in.line):
                     await reply(await self._answer(line, typed_in))
                 elif self.desk:
-                    form = modals.refund(Origin(response_url=typed_in.response_url), {})
+                    form = modals.refund(typed_in.origin, {})
                     await self.slack.views_open(trigger_id=typed_in.trigger_id, view=form)
                 else:
                     await reply(status.help(self.name))
@@ -52,20 +52,19 @@ class SlashCommand:
         if verb == "help":
             return status.help(self.name)
         person = await self.people.identify(command.user)
-        if person.barred:
-            raise Refused(as_plain(wording.BARRED[person.barred]))
+        member = person.as_member()
         match verb:
             case "list":
                 return await self._list()
             case "status":
                 return await self._status(self._run_id(verb, argument), person.id)
             case "cancel":
-                change = await self.runs.cancel(self._run_id(verb, argument), person.actor)
+                change = await self.runs.cancel(self._run_id(verb, argument), member)
                 return sentence(wording.cancelled(change))
         if self.desk is None:
             raise Refused(f"Refunds are not set up here. Try {self.name} help.")
         try:
-            return asked_for(await self.desk.submit_line(line, person.actor), self.name)
+            return asked_for(await self.desk.submit_line(line, member), self.name)
         except BadInput as bad:
             hint = f" The order comes first, then the amount: see {self.name} help."
             raise Refused(f"{bad}{hint if bad.field == 'order' else ''}") from None
@@ -77,6 +76,7 @@ class SlashCommand:
         return typed.unwrap(argument).split()[0].rstrip(",;:.!?")
 
     async def _status(self, id: str, person: str) -> Content:
+        policy = await self.runs.policy.current()
         async with self.runs.db.snapshot() as conn:
             view = await view_run(conn, await find_run(conn, id))
             business = await refunds.statuses(conn, [view.run.id])
@@ -88,8 +88,8 @@ class SlashCommand:
         return status.status(
             view,
             business.get(view.run.id),
-            self.runs.policy,
-            private=self.runs.policy.is_involved(view, person),
+            policy,
+            private=policy.is_involved(view, person),
             has_worker=has_worker,
         )
 

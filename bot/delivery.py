@@ -7,23 +7,22 @@ from datetime import datetime, timedelta
 import structlog
 from slack_sdk.web.async_client import AsyncWebClient
 
-from signoff.bot import cards
 from signoff.bot.client import SLACK_FAULTS
+from signoff.bot.drafts import NotYet, draft_of
 from signoff.bot.faults import diagnose
 from signoff.bot.people import People
-from signoff.bot.posting import Draft, Paused, Posting
-from signoff.store import messages, runs
+from signoff.bot.posting import Paused, Posting
+from signoff.store import messages
 from signoff.store.database import Database
 from signoff.store.records import Message
-from signoff.store.rows import Connection
 from signoff.workflow.clock import now
-from signoff.workflow.policy import Policy
-from signoff.workflow.views import view_request, view_run
+from signoff.workflow.membership import LivePolicy
 
 log = structlog.get_logger()
 
 DRAW_SECONDS = 10
 LEASE = timedelta(seconds=DRAW_SECONDS + 2)
+UNTIL_THE_CARD = timedelta(seconds=5)
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,7 @@ class Delivery:
     db: Database
     slack: AsyncWebClient
     people: People
-    policy: Policy
+    policy: LivePolicy
     default_channel: str
     worker: str
 
@@ -41,13 +40,20 @@ class Delivery:
 
     async def _draw_once(self, id: str) -> bool:
         """True means that the rows moved meanwhile."""
+        policy = await self.policy.current()
         until = now() + LEASE
         deadline = asyncio.get_running_loop().time() + DRAW_SECONDS
         async with self.db.connection() as conn:
             message = await messages.lease(conn, id, holder=self.worker, now=now(), until=until)
             if message is None:
                 return False
-            draft = await self._draft(conn, message)
+            try:
+                draft = await draft_of(conn, message, policy, self.default_channel)
+            except NotYet:
+                due_at: datetime | None = now() + UNTIL_THE_CARD
+                return await messages.release(conn, message, until=until, now=now(), due_at=due_at)
+            if draft is None:
+                return await messages.release(conn, message, until=until, now=now(), due_at=None)
             pauses = await messages.pauses(conn, now())
 
         posting = Posting(self.db, self.slack, self.people, message, draft, pauses, deadline)
@@ -62,14 +68,6 @@ class Delivery:
             message, due_at = await self._after_fault(posting, error)
         async with self.db.connection() as conn:
             return await messages.release(conn, message, until=until, now=now(), due_at=due_at)
-
-    async def _draft(self, conn: Connection, message: Message) -> Draft:
-        channel = message.recipient or self.default_channel
-        if message.kind == "card" and (view := await view_request(conn, message.id)):
-            return Draft(channel, cards.card(view, self.policy.eligible(view)), view.is_open)
-        return Draft(
-            channel, cards.result(await view_run(conn, await runs.get(conn, message.run_id)))
-        )
 
     async def _after_fault(
         self, posting: Posting, error: Exception

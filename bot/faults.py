@@ -27,6 +27,7 @@ _HOPELESS = {
     "msg_blocks_too_long",
     "cant_update_message",
     "edit_window_closed",
+    "thread_not_found",
     "cannot_dm_bot",
     "user_not_found",
     "user_disabled",

@@ -14,7 +14,7 @@ SCOPES = [
 ]
 
 
-def manifest(command: str, url: str | None) -> dict[str, Any]:
+def manifest(command: str, url: str | None, *, user_groups: bool = False) -> dict[str, Any]:
     """For HTTP mode at `url`, or for Socket Mode without one."""
 
     def at(key: str) -> dict[str, str]:
@@ -28,7 +28,7 @@ def manifest(command: str, url: str | None) -> dict[str, Any]:
         "features": {
             "bot_user": {"display_name": "signoff", "always_online": True},
             "app_home": {
-                "home_tab_enabled": False,
+                "home_tab_enabled": True,
                 "messages_tab_enabled": True,
                 "messages_tab_read_only_enabled": True,
             },
@@ -42,11 +42,11 @@ def manifest(command: str, url: str | None) -> dict[str, Any]:
                 }
             ],
         },
-        "oauth_config": {"scopes": {"bot": list(SCOPES)}},
+        "oauth_config": {"scopes": {"bot": SCOPES + ["usergroups:read"] * user_groups}},
         "settings": {
-            # To hear that a card was deleted.
             "event_subscriptions": {
-                "bot_events": ["message.channels", "message.groups"],
+                # The message events are to hear that a card was deleted.
+                "bot_events": ["app_home_opened", "message.channels", "message.groups"],
                 **at("request_url"),
             },
             "interactivity": {"is_enabled": True, **at("request_url")},

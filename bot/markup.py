@@ -10,7 +10,7 @@ from typing import Any
 
 Block = dict[str, Any]
 
-MAX_MENTIONS = 10
+MAX_MENTIONS = 20
 MAX_SECTION = 3000
 MAX_HEADER = 150
 MAX_NOTIFICATION = 600  # before escaping, which can make it five times as long
@@ -24,6 +24,12 @@ class Action(StrEnum):
     APPROVE = "approve"
     REJECT = "reject"
     RESPOND = "respond"
+    EDIT = "edit"
+    STOP = "stop"
+    APPROVE_THESE = "approve_these"
+    PREVIOUS_PAGE = "previous_page"
+    NEXT_PAGE = "next_page"
+    REFRESH = "refresh"
 
 
 @dataclass(frozen=True)
@@ -50,7 +56,7 @@ def unescape(text: str) -> str:
 
 def as_plain(marked_up: str) -> str:
     """Our own mrkdwn, for a notification or a terminal."""
-    return unescape(re.sub(r"<@(\w+)>|<!date[^|>]*\|([^>]*)>", r"\1\2", marked_up))
+    return unescape(re.sub(r"<(?:@|!subteam\^)(\w+)>|<!date[^|>]*\|([^>]*)>", r"\1\2", marked_up))
 
 
 def clip(text: str, limit: int) -> str:
@@ -61,14 +67,14 @@ def clip(text: str, limit: int) -> str:
     return units[: 2 * (limit - 1)].decode("utf-16-le", errors="ignore") + "…"
 
 
-def mention(user_id: str) -> str:
-    return f"<@{user_id}>"
+def mention(id: str) -> str:
+    return f"<!subteam^{id}>" if id.startswith("S") else f"<@{id}>"
 
 
-def mentions(user_ids: Iterable[str], joiner: str = "and") -> str:
+def mentions(user_ids: Iterable[str], joiner: str = "and", limit: int = MAX_MENTIONS) -> str:
     names = [mention(id) for id in sorted(user_ids)]
-    if len(names) > MAX_MENTIONS:
-        names[MAX_MENTIONS - 1 :] = [f"{len(names) - MAX_MENTIONS + 1} others"]
+    if len(names) > limit:
+        names[limit - 1 :] = [f"{len(names) - limit + 1} others"]
     return f" {joiner} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]])) or "nobody"
 
 
@@ -97,6 +103,10 @@ def section(text: Block) -> Block:
 
 def context(*elements: Block) -> Block:
     return {"type": "context", "elements": list(elements)}
+
+
+def actions(buttons: list[Block]) -> Block:
+    return {"type": "actions", "elements": buttons}
 
 
 def button(action: Action, label: str, value: str, style: str | None = None) -> Block:

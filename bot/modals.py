@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from enum import StrEnum
 
 from signoff.bot.cards import as_text
-from signoff.bot.markup import Block, clip, plain, section
+from signoff.bot.markup import Block, clip, context, plain, section
 from signoff.bot.payloads import Origin
 from signoff.workflow.amounts import MAX_LENGTH
 from signoff.workflow.forms import MAX_TEXT, Input
@@ -15,6 +15,8 @@ from signoff.workflow.views import RequestView
 class Form(StrEnum):
     REJECT = "reject"
     RESPOND = "respond"
+    EDIT = "edit"
+    APPROVE_THESE = "approve_these"
     REFUND = "refund"
 
 
@@ -29,6 +31,12 @@ def respond(view: RequestView, origin: Origin) -> Block:
     return form(
         Form.RESPOND, view.question.label("respond"), "Send", [_about(view), *inputs], origin
     )
+
+
+def edit(view: RequestView, origin: Origin) -> Block:
+    note = "This replaces the card, clears its votes, and counts as your approval of the new one."
+    blocks = [_about(view), *map(_input, view.question.edit_form.inputs), context(plain(note))]
+    return form(Form.EDIT, "Edit", "Save and approve", blocks, origin)
 
 
 def refund(origin: Origin, typed: Mapping[str, str], problem: str | None = None) -> Block:

@@ -20,18 +20,25 @@ class Origin(BaseModel):
     """What a form needs to remember, since a submission says nothing of where it was opened."""
 
     request_id: str = ""
+    request_ids: list[str] = []
     response_url: str | None = None
+    home_page: int | None = None  # Home has no response_url; it is answered on the page itself
 
 
 class Click(BaseModel):
     user: Sender
     trigger_id: str
     response_url: str | None = None
-    request_id: SlackId = Field(validation_alias=AliasPath("actions", 0, "value"))
+    value: str = Field(
+        validation_alias=AliasPath("actions", 0, "value"), pattern=r"^[A-Za-z0-9_,]+$"
+    )
+    surface: str = Field("", validation_alias=AliasPath("view", "type"))
+    page: str = Field("", validation_alias=AliasPath("view", "private_metadata"))
 
     @property
     def origin(self) -> Origin:
-        return Origin(request_id=self.request_id, response_url=self.response_url)
+        page = int(self.page) if self.surface == "home" and self.page.isdecimal() else None
+        return Origin(request_id=self.value, response_url=self.response_url, home_page=page)
 
 
 class Submission(BaseModel):
@@ -59,6 +66,10 @@ class Command(BaseModel):
     @property
     def user(self) -> Sender:
         return Sender(id=self.user_id)
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(response_url=self.response_url)
 
     @property
     def line(self) -> str:

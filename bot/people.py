@@ -44,6 +44,15 @@ class People:
             look_up.add_done_callback(lambda _: self._looking_up.pop(sender.id))
         return Voter(sender.id, door, await asyncio.shield(look_up))
 
+    async def members_of(self, user_group: str) -> frozenset[str] | None:
+        try:
+            async with asyncio.timeout(self._patience):
+                listed = await self._client.usergroups_users_list(usergroup=user_group)
+        except SLACK_FAULTS as fault:
+            log.warning("user_group_unknown", group=user_group, fault=describe(fault))
+            return None
+        return frozenset(listed["users"])
+
     async def _look_up(self, sender: Sender) -> Refusal | None:
         try:
             async with asyncio.timeout(self._patience):

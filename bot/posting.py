@@ -4,13 +4,15 @@ import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Any
 
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 
+from signoff.bot.drafts import Draft
 from signoff.bot.faults import code_of
-from signoff.bot.markup import NO_PREVIEWS, Content
+from signoff.bot.markup import NO_PREVIEWS
 from signoff.bot.people import People
 from signoff.store import messages
 from signoff.store.database import Database
@@ -31,13 +33,6 @@ class Paused(Exception):
 
     def __init__(self, until: datetime) -> None:
         self.until = until
-
-
-@dataclass(frozen=True)
-class Draft:
-    channel: str
-    content: Content
-    must_exist: bool = False  # posted again if someone deletes it
 
 
 @dataclass
@@ -83,6 +78,7 @@ class Posting:
         self._about_to("chat.postMessage")
         posted = await self.slack.chat_postMessage(
             channel=self.draft.channel,
+            thread_ts=self.draft.thread,
             metadata={"event_type": EVENT_TYPE, "event_payload": {"id": self.message.id}},
             **NO_PREVIEWS,
             **self._arguments,
@@ -119,10 +115,13 @@ class Posting:
         if USER_ID.fullmatch(channel):
             self._about_to("conversations.open")
             channel = (await self.slack.conversations_open(users=channel))["channel"]["id"]
+        thread, read = self.draft.thread, self.slack.conversations_history
+        if thread:
+            read = partial(self.slack.conversations_replies, ts=thread)
         found, cursor = [], None
         while cursor != "":
-            self._about_to("conversations.history")
-            page = await self.slack.conversations_history(
+            self._about_to("conversations.replies" if thread else "conversations.history")
+            page = await read(
                 channel=channel,
                 oldest=str(int((since - CLOCK_SKEW).timestamp())),
                 include_all_metadata=True,
@@ -135,7 +134,7 @@ class Posting:
                 if post.get("bot_id") == bot_id and self.message.id in _ids_in(post)
             ]
             cursor = (page.get("response_metadata") or {}).get("next_cursor") or ""
-        return found[::-1]
+        return sorted(found)
 
     async def _adopt(self, posts: list[tuple[str, str]]) -> None:
         """The first post to be stored is the message. Any other is deleted."""

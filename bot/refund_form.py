@@ -7,9 +7,9 @@ from typing import Any
 from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_sdk.web.async_client import AsyncWebClient
 
-from signoff.bot import modals, wording
+from signoff.bot import modals
 from signoff.bot.client import SLACK_FAULTS
-from signoff.bot.markup import Content, as_plain, plain, quotation, section
+from signoff.bot.markup import Content, plain, quotation, section
 from signoff.bot.modals import Form
 from signoff.bot.payloads import Submission
 from signoff.bot.people import People
@@ -43,16 +43,14 @@ def register(
     command: str,
 ) -> None:
     async def submit(form: Submission) -> Content:
-        person = await people.identify(form.user)
-        if person.barred:
-            raise Refused(as_plain(wording.BARRED[person.barred]))
+        member = (await people.identify(form.user)).as_member()
         order, amount, reason = (form.typed.get(name, "") for name in ("order", "amount", "reason"))
-        return asked_for(await desk.submit(order, amount, reason, person.actor), command)
+        return asked_for(await desk.submit(order, amount, reason, member), command)
 
     @app.view(Form.REFUND.value)
     async def ask_for_refund(ack: AsyncAck, body: dict[str, Any]) -> None:
         form = Submission.model_validate(body)
-        async with replies.to(form.user.id, form.origin.response_url) as reply:
+        async with replies.to(form.user.id, form.origin) as reply:
             submitting = asyncio.create_task(submit(form))
             quick, _ = await asyncio.wait([submitting], timeout=QUICK_SECONDS)
             if not quick:

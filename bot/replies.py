@@ -1,38 +1,53 @@
 """Private answers to whoever just clicked or typed, and the one place that tells of faults."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Sequence
 from contextlib import asynccontextmanager, suppress
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import structlog
 from slack_sdk.web.async_client import AsyncWebClient
 
 from signoff.bot import wording
 from signoff.bot.client import SLACK_FAULTS, webhook
-from signoff.bot.markup import NO_PREVIEWS, Content, quotation, sentence
+from signoff.bot.markup import NO_PREVIEWS, Block, Content, quotation, sentence
+from signoff.bot.payloads import Origin
+from signoff.store.database import DatabaseUnavailable
 from signoff.workflow.errors import Refused
 from signoff.workflow.redaction import describe
 
 log = structlog.get_logger()
 
+Result = TypeVar("Result")
 Reply = Callable[[Content], Awaitable[None]]
+ShowHome = Callable[[str, int, Sequence[Block]], Awaitable[None]]
 
 # Slack allows three seconds, counted from before its request reaches us.
-ACK_SECONDS = 2.5
+ACK_SECONDS = 2.4
+
+
+async def in_time(work: Coroutine[Any, Any, Result]) -> Result:
+    """Give up in time to fail visibly, without waiting for a frozen database to let go."""
+    task = asyncio.create_task(work)
+    await asyncio.wait([task], timeout=ACK_SECONDS)
+    if not task.done():
+        task.cancel()
+        raise TimeoutError(f"Not done in {ACK_SECONDS} s, so Slack was told that it failed.")
+    return task.result()
 
 
 class Replies:
-    def __init__(self, client: AsyncWebClient) -> None:
+    def __init__(self, client: AsyncWebClient, show_home: ShowHome) -> None:
         self._client = client
+        self._show_home = show_home
         self._owed: set[asyncio.Task[Any]] = set()
 
     @asynccontextmanager
-    async def to(self, user_id: str, response_url: str | None) -> AsyncIterator[Reply]:
+    async def to(self, user_id: str, origin: Origin) -> AsyncIterator[Reply]:
         """A refusal raised inside becomes the answer. A fault is owned up to, and raised."""
         self._owe(asyncio.current_task())
-        reply = partial(self._send, user_id, response_url)
+        reply = partial(self._send, user_id, origin)
         try:
             yield reply
         except Refused as refusal:
@@ -52,16 +67,19 @@ class Replies:
             self._owed.add(task)
             task.add_done_callback(self._owed.discard)
 
-    async def _send(self, user_id: str, response_url: str | None, content: Content) -> None:
+    async def _send(self, user_id: str, origin: Origin, content: Content) -> None:
         message = content.as_arguments() | NO_PREVIEWS
-        if response_url:
+        if origin.home_page is not None:
+            with suppress(DatabaseUnavailable, *SLACK_FAULTS):
+                return await self._show_home(user_id, origin.home_page, content.blocks)
+        if response_url := origin.response_url:
             # Without replace_original, the reply to a click would overwrite the card.
             private = message | {"response_type": "ephemeral", "replace_original": False}
             with suppress(*SLACK_FAULTS):
                 if (
                     await webhook(self._client, response_url).send_dict(private)
                 ).status_code == 200:
-                    return
+                    return None
         # A form can stay open for longer than the half hour that its response_url lasts.
         try:
             await self._client.chat_postMessage(channel=user_id, **message)

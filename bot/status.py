@@ -55,9 +55,11 @@ def progress(view: RunView, policy: Policy | None, *, has_worker: bool) -> list[
     """Who it waits on, since when, and what happens next, as mrkdwn."""
     run, steps = view.run, []
     for request in view.open_requests[:MAX_WAITS_SHOWN]:
-        named = escape(" or ".join(request.rule.approvers))
+        named = escape(" or ".join(request.approver_names))
         who = mentions(policy.eligible(request), "or") if policy else named
-        steps.append(f"Waiting for {who} since {moment(request.request.opened_at)}.")
+        since, expires = moment(request.request.opened_at), request.request.expires_at
+        until = f" It expires {moment(expires)}." if expires else ""
+        steps.append(f"{wording.tally(request)}Waiting for {who} since {since}.{until}")
     if any("approve" in request.question.choices for request in view.open_requests):
         steps.append("Next: once it is approved, it is carried out. If it is rejected, it is not.")
     elif view.open_requests:
@@ -66,7 +68,7 @@ def progress(view: RunView, policy: Policy | None, *, has_worker: bool) -> list[
         steps += wording.standing(view.latest)
     if run.status == "running" and not has_worker:
         steps.append("Next: no worker is running, so it goes on when one starts.")
-    elif run.status == "running" and not run.blocked:
+    elif run.status == "running" and not (run.blocked or (view.latest and view.latest.held_until)):
         steps.append(
             f"Next: a worker carries on with it. It is due since {moment(run.updated_at)}."
         )
@@ -89,15 +91,16 @@ def remarks_on(view: RunView, *, private: bool) -> list[str]:
 def listing(views: Sequence[RunView], business: Mapping[str, str], more: bool) -> Content:
     if not views:
         return sentence("Nothing has been asked for yet.")
-    lines = []
-    for view in views:
-        what = view.latest.question.headline if view.latest else view.run.workflow
-        state = state_of(view, business.get(view.run.id))
-        lines.append(f"{view.run.id} · {state} · {clip(what, 150)}")
+    lines = [one_line(view, business) for view in views]
     blocks: list[Block] = [section(plain(line)) for line in lines]
     if more:
         blocks.append(context(plain("There are more. `signoff list` shows them.")))
     return Content("\n".join(lines), blocks)
+
+
+def one_line(view: RunView, business: Mapping[str, str]) -> str:
+    what = view.latest.question.headline if view.latest else view.run.workflow
+    return f"{view.run.id} · {state_of(view, business.get(view.run.id))} · {clip(what, 150)}"
 
 
 def help(command: str) -> Content:

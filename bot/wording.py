@@ -3,9 +3,9 @@
 from collections.abc import Set
 
 from signoff.bot.markup import escape, mention, mentions, moment
-from signoff.store.records import Run
+from signoff.store.records import DecisionRecord, Run
 from signoff.workflow.approvals import Verdict
-from signoff.workflow.policy import Refusal
+from signoff.workflow.policy import BARRED, Refusal
 from signoff.workflow.runs import Change
 from signoff.workflow.views import RequestView
 
@@ -14,18 +14,13 @@ NOT_CONFIRMED = (
     "Try again in a moment: nothing is ever counted twice."
 )
 
-BARRED = {
-    Refusal.UNVERIFIED: "Slack could not confirm who you are, so nothing was done. Try again.",
-    Refusal.OUTSIDER: "Only members of this workspace can do that, and you are from another.",
-    Refusal.GUEST: "Only full members of this workspace can do that, and you are a guest.",
-    Refusal.BOT: "Only people can do that, and this account is a bot.",
-    Refusal.DEACTIVATED: "This account is deactivated, so it cannot do that.",
-}
+# As many as fit in one block: a person who is not named is not notified.
+EVERYONE = 150
 
 
-def verdict(result: Verdict, voter_id: str, eligible: Set[str]) -> str:
+def verdict(result: Verdict, voter_id: str) -> str:
     """What someone who voted is told, in private."""
-    view = result.view
+    view, anyone = result.view, mentions(result.eligible, "or")
     if result.refusal in BARRED:
         return BARRED[result.refusal]
     if view is None:
@@ -33,49 +28,99 @@ def verdict(result: Verdict, voter_id: str, eligible: Set[str]) -> str:
     run_id = escape(view.run.id)
     match result.refusal:
         case Refusal.OWN_REQUEST:
-            return f"You asked for {run_id}, so someone else has to decide it: {_any(eligible)}."
-        case Refusal.NOT_AN_APPROVER if not eligible:
-            named = escape(", ".join(view.rule.approvers))
+            return f"You asked for {run_id}, so someone else has to decide it: {anyone}."
+        case Refusal.NOT_AN_APPROVER if not view.is_open:
+            return f"You are not an approver of {run_id}, and it is already settled."
+        case Refusal.NOT_AN_APPROVER if not result.eligible:
+            named = escape(", ".join(view.approver_names))
             return f"{run_id} is for {named}, which is now nobody. Cancel it, and ask again."
         case Refusal.NOT_AN_APPROVER:
-            return f"You are not an approver of {run_id}. It is for {_any(eligible)} to decide."
-        case Refusal.ALREADY_SETTLED:
+            return f"You are not an approver of {run_id}. It is for {anyone} to decide."
+        case Refusal.ALREADY_SETTLED | Refusal.EXPIRED:
             return _already(view, voter_id)
+        case Refusal.ALREADY_VOTED:
+            return (
+                f"You already approved {run_id}, and count once. {waiting(view, result.eligible)}"
+            )
         case Refusal.NOT_OFFERED:
             offered = escape(", ".join(map(view.question.label, view.question.choices)))
             return f"That is not a choice on {run_id}. Its card offers: {offered}."
-    if view.question.labels:
-        return f"Your answer on {run_id} is recorded."
-    return f"You {view.request.status} {run_id}. Your decision is recorded."
+    return _accepted(view, voter_id, result.eligible)
+
+
+def _accepted(view: RequestView, voter_id: str, eligible: Set[str]) -> str:
+    run_id, voted = escape(view.run.id), voter_id in view.voters
+    if view.request.edited_by == voter_id:
+        did = "edited and approved" if voted else "edited"
+    elif view.is_open:
+        did = "approved"
+    else:
+        did = "answered" if view.question.labels else view.request.status
+    then = waiting(view, eligible) if view.is_open else held(view) or "Your decision is recorded."
+    return f"You {did} {run_id}. {then}"
 
 
 def _already(view: RequestView, voter_id: str) -> str:
     run_id, decision = escape(view.run.id), view.decision
-    if decision and decision.outcome == view.request.status and decision.decided_by == [voter_id]:
+    if decision and decision.outcome == view.request.status and voter_id in decision.decided_by:
         return f"You already {decision.outcome} {run_id}. This changed nothing."
     return f"{run_id} is already settled, so this changed nothing. {' '.join(standing(view))}"
 
 
-def _any(eligible: Set[str]) -> str:
-    return mentions(eligible, "or")
+def waiting(view: RequestView, eligible: Set[str]) -> str:
+    verb = "approve" if "approve" in view.question.choices else "answer"
+    return f"{tally(view)}Waiting for {mentions(eligible, 'or')} to {verb}."
+
+
+def tally(view: RequestView) -> str:
+    if view.rule.approvals < 2:
+        return ""
+    who = f": {mentions(view.voters)}" if view.votes else ""
+    return f"{len(view.votes)} of {view.rule.approvals} approvals{who}. "
+
+
+def held(view: RequestView) -> str | None:
+    if view.held_until is None:
+        return None
+    return f"It is held until {moment(view.held_until)}, and can be stopped before then."
 
 
 def standing(view: RequestView) -> list[str]:
     """How a closed request came to be so, a sentence for each step."""
-    request, decision, steps = view.request, view.decision, []
-    if decision:
-        by = mentions(decision.decided_by)
-        said = view.question.labels.get(view.votes[-1].choice) if view.votes else None
-        verb = f"{escape(said)}, said" if said else f"{decision.outcome.capitalize()} by"
-        steps.append(f"{verb} {by}, {moment(decision.decided_at)}.")
+    request = view.request
+    steps = [_decided(view, view.decision)] if view.decision else []
     if request.status == "cancelled" and request.closed_at:
         by = mention(request.closed_by) if request.closed_by else "an operator"
         steps.append(f"Cancelled by {by}, {moment(request.closed_at)}.")
-    if request.status == "superseded":
-        steps.append("This card was superseded and no longer counts.")
-    if view.run.status == "cancelled" and view.is_latest and request.status != "cancelled":
+    elif request.status == "superseded":
+        by = f" by {mention(request.closed_by)}" if request.closed_by else ""
+        steps.append(f"This card was superseded{by} and no longer counts.")
+    elif view.run.status == "cancelled" and view.is_latest:
         steps.append("The run was cancelled after that.")
+    elif hold := held(view):
+        steps.append(hold)
     return steps
+
+
+def _decided(view: RequestView, decision: DecisionRecord) -> str:
+    by, when = mentions(decision.decided_by), moment(decision.decided_at)
+    if decision.outcome == "expired":
+        return f"Expired, {when}: it was not decided in time."
+    if not decision.decided_by:
+        return f"Approved automatically by {escape(view.rule.name)}, {when}."
+    if said := view.question.labels.get(view.votes[-1].choice):
+        return f"{escape(said)}, said {by}, {when}."
+    return f"{decision.outcome.capitalize()} by {by}, {when}."
+
+
+def reminder(view: RequestView, people: Set[str]) -> str:
+    return f"Reminder: {escape(view.run.id)} still waits for {mentions(people, 'or', EVERYONE)}."
+
+
+def escalation(view: RequestView, people: Set[str]) -> str:
+    return (
+        f"Escalated: {mentions(people, 'or', EVERYONE)} can now decide {escape(view.run.id)} too."
+    )
 
 
 def cancelled(change: Change) -> str:
@@ -87,8 +132,14 @@ def cancelled(change: Change) -> str:
 
 
 def asked(view: RequestView) -> str:
-    who = view.run.requested_by
-    return f"Asked{f' by {mention(who)}' if who else ''}, {moment(view.request.opened_at)}"
+    who, request = view.run.requested_by, view.request
+    parts = [f"Asked by {mention(who)}" if who else "Asked"]
+    if request.edited_by:
+        parts.append(f"edited by {mention(request.edited_by)}")
+    line = ", ".join([*parts, moment(request.opened_at)])
+    if view.is_open and request.expires_at:
+        line += f" · Expires {moment(request.expires_at)}"
+    return line
 
 
 def trouble(run: Run) -> str | None:

@@ -49,12 +49,17 @@ def _business(refund: Refund) -> Document:
 
 def _request(view: RequestView) -> Document:
     request, decision, card = view.request, view.decision, view.card
+    amount = view.question.amount
     return {
         "id": request.id,
         "status": request.status,
         "decision_id": decision and decision.id,
         "title": view.question.headline,
         "fields": view.question.fields,
+        "amount_minor": amount and amount.minor,
+        "currency": amount and amount.currency,
+        "approvals_needed": view.rule.approvals,
+        "expires_at": _time(request.expires_at),
         "rule": view.rule.name,
         "opened_at": _time(request.opened_at),
         "decided_at": _time(decision.decided_at if decision else None),

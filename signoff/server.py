@@ -18,6 +18,7 @@ from signoff.bot.actions import CardActions
 from signoff.bot.app import create_app
 from signoff.bot.client import SLACK_FAULTS, open_client
 from signoff.bot.command import SlashCommand
+from signoff.bot.home import HomeTab
 from signoff.bot.people import People
 from signoff.bot.replies import Replies
 from signoff.store.database import DatabaseUnavailable
@@ -42,13 +43,16 @@ async def open_web(setup: Setup) -> AsyncIterator[Starlette]:
         open_services(setup, "signoff web", DATABASE_PATIENCE) as services,
         open_client(token, setup.env.slack_api_url) as slack,
     ):
-        people, replies = People(slack, patience=SLACK_PATIENCE), Replies(slack)
+        people = People(slack, patience=SLACK_PATIENCE)
+        home = HomeTab(slack, people, services.approvals)
+        replies = Replies(slack, home.show)
         # Saves the first click a call. If Slack is down now, that click makes it after all.
         with suppress(*SLACK_FAULTS):
             await asyncio.wait_for(people.installation(), SLACK_PATIENCE)
 
         bolt, command = create_app(slack, secret), setup.config.file.slack.command
-        CardActions(slack, people, replies, services.approvals).register(bolt)
+        CardActions(slack, people, replies, services.approvals, services.runs).register(bolt)
+        home.register(bolt, replies)
         events.register(bolt, services.db)
         desk = services.refunds.desk if services.refunds else None
         SlashCommand(command, slack, people, replies, services.runs, desk).register(bolt)

@@ -20,6 +20,7 @@ from signoff.workflow.graphs.refund.question import REFUND
 from signoff.workflow.graphs.refund.reconciling import Reconciler
 from signoff.workflow.graphs.refund.resolving import Resolver
 from signoff.workflow.loader import load_graph
+from signoff.workflow.membership import LivePolicy, user_groups_in
 from signoff.workflow.payments import Provider
 from signoff.workflow.payments.gateway import Gateway
 from signoff.workflow.payments.own import load_provider
@@ -29,6 +30,7 @@ from signoff.workflow.runs import Change, Runs
 # With a worker's runs, listeners and heartbeat, one web and one worker take 19 connections.
 POOL_SIZE = 4
 SIMULATED_POOL_SIZE = 2
+USER_GROUP_PATIENCE = 1.5  # a click waits for it
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,7 @@ class Services:
     setup: Setup
     name: str
     db: Database
+    policy: LivePolicy
     catalog: Catalog
     runs: Runs
     approvals: Approvals
@@ -76,8 +79,9 @@ class Services:
 
 @asynccontextmanager
 async def open_services(setup: Setup, name: str, patience: float = 30) -> AsyncIterator[Services]:
-    config, policy = setup.config, setup.config.policy
+    config = setup.config
     async with AsyncExitStack() as stack:
+        policy = await _open_policy(stack, setup)
         db = Database(setup.database_url, name=name, size=POOL_SIZE, patience=patience)
         await stack.enter_async_context(db)
         workflows = [
@@ -97,13 +101,28 @@ async def open_services(setup: Setup, name: str, patience: float = 30) -> AsyncI
         if gateway:
             desk, reconciler = RefundDesk(db, policy, gateway), Reconciler(db, gateway, policy)
             refunds = Refunds(desk, reconciler, Resolver(approvals, gateway))
-        yield Services(setup, name, db, catalog, Runs(db, policy, catalog), approvals, refunds)
+        yield Services(
+            setup, name, db, policy, catalog, Runs(db, policy, catalog), approvals, refunds
+        )
 
 
 @asynccontextmanager
 async def open_simulated(database_url: str) -> AsyncIterator[SimulatedProvider]:
     async with Database(database_url, name="signoff simulated", size=SIMULATED_POOL_SIZE) as db:
         yield SimulatedProvider(db)
+
+
+async def _open_policy(stack: AsyncExitStack, setup: Setup) -> LivePolicy:
+    policy, token = setup.config.policy, setup.env.slack_bot_token
+    if token is None or not user_groups_in(policy):
+        return LivePolicy(policy)
+
+    from signoff.bot.client import open_client
+    from signoff.bot.people import People
+
+    client = open_client(token.get_secret_value(), setup.env.slack_api_url)
+    people = People(await stack.enter_async_context(client), patience=USER_GROUP_PATIENCE)
+    return LivePolicy(policy, people.members_of)
 
 
 async def _open_provider(stack: AsyncExitStack, setup: Setup, table: PaymentsTable) -> Provider:

@@ -15,10 +15,11 @@ from signoff.bot.client import open_client
 from signoff.bot.delivery import Delivery
 from signoff.bot.people import People
 from signoff.heartbeat import beating
-from signoff.store import jobs, messages, refunds, runs
+from signoff.store import jobs, messages, refunds, requests, runs
 from signoff.store.database import DatabaseUnavailable
 from signoff.store.jobs import Job
 from signoff.wiring import Services, Setup, open_services
+from signoff.workflow.deadlines import Deadlines
 from signoff.workflow.errors import ConfigError
 from signoff.workflow.redaction import describe
 from signoff.workflow.runner import Runner
@@ -54,11 +55,16 @@ async def work(setup: Setup, stop: asyncio.Event) -> None:
         services.catalog.load_all()
         concurrency = setup.env.signoff_concurrency
         run_db = await stack.enter_async_context(services.run_connections(concurrency))
-        runner = Runner(services.db, run_db, setup.config.policy, services.catalog)
+        runner = Runner(services.db, run_db, services.policy, services.catalog)
+
+        deadlines = Deadlines(services.db, services.policy)
 
         queue = procrastinate.App(connector=procrastinate.PsycopgConnector())
         await stack.enter_async_context(queue.open_async(services.db.pool))
-        duties = [Duty(Job.ADVANCE, runner.advance, runs.overdue, concurrency)]
+        duties = [
+            Duty(Job.ADVANCE, runner.advance, runs.overdue, concurrency),
+            Duty(Job.DEADLINES, deadlines.look, requests.overdue, TIMER_SLOTS),
+        ]
         if delivery := await _open_delivery(stack, services):
             duties.append(Duty(Job.DRAW, delivery.draw, messages.overdue, SLACK_SLOTS))
         if refunding := services.refunds:
@@ -93,7 +99,7 @@ async def _open_delivery(stack: AsyncExitStack, services: Services) -> Delivery 
     client = open_client(env.slack_bot_token.get_secret_value(), env.slack_api_url)
     slack = await stack.enter_async_context(client)
     people = People(slack, patience=SLACK_PATIENCE)
-    return Delivery(services.db, slack, people, config.policy, channel or "", services.name)
+    return Delivery(services.db, slack, people, services.policy, channel or "", services.name)
 
 
 def _bind(queue: procrastinate.App, job: Job, look_at: Callable[[str], Awaitable[object]]) -> None:

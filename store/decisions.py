@@ -12,9 +12,10 @@ from signoff.store.rows import Connection, fetch_all
 async def add(conn: Connection, decision: DecisionRecord) -> None:
     await conn.execute(
         """
-        INSERT INTO decisions (id, request_id, outcome, decided_by, reason, response, decided_at)
+        INSERT INTO decisions (id, request_id, outcome, decided_by, reason, response, decided_at,
+                               deliver_at)
         VALUES (%(id)s, %(request_id)s, %(outcome)s, %(decided_by)s, %(reason)s, %(response)s,
-                %(decided_at)s)
+                %(decided_at)s, %(deliver_at)s)
         """,
         vars(decision) | {"response": Json(decision.response)},
     )
@@ -23,6 +24,10 @@ async def add(conn: Connection, decision: DecisionRecord) -> None:
 async def on_requests(conn: Connection, request_ids: Sequence[str]) -> list[DecisionRecord]:
     query = "SELECT {columns} FROM decisions WHERE request_id = ANY(%(ids)s)"
     return await fetch_all(conn, DecisionRecord, query, {"ids": list(request_ids)})
+
+
+async def end_hold(conn: Connection, id: str) -> None:
+    await conn.execute("UPDATE decisions SET deliver_at = NULL WHERE id = %(id)s", {"id": id})
 
 
 async def mark_delivered(conn: Connection, id: str, now: datetime) -> None:

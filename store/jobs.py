@@ -18,6 +18,7 @@ class Job(Enum):
 
     ADVANCE = ("advance", "graphs")
     DRAW = ("draw", "slack")
+    DEADLINES = ("deadlines", "timers")
     RECONCILE = ("reconcile", "timers")
 
     def __init__(self, task: str, queue: str) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from signoff.store import jobs
-from signoff.store.records import Message
+from signoff.store.records import Message, MessageKind
 from signoff.store.rows import Connection, fetch_all, fetch_optional, fetch_value, fetch_values
 
 # More than Slack would take, yet a long outage's backlog cannot crowd out other work.
@@ -48,6 +48,14 @@ async def verify(conn: Connection, id: str, now: datetime) -> None:
         {"id": id, "now": now},
     )
     await redraw(conn, id, now)
+
+
+async def is_unsent(conn: Connection, run_id: str, request_id: str, kind: MessageKind) -> bool:
+    query = """
+        SELECT EXISTS (SELECT FROM messages WHERE run_id = %(run_id)s AND request_id = %(id)s
+                       AND kind = %(kind)s AND ts IS NULL AND due_at IS NOT NULL)
+    """
+    return bool(await fetch_value(conn, query, {"run_id": run_id, "id": request_id, "kind": kind}))
 
 
 async def posted_at(conn: Connection, channel: str, ts: str) -> list[str]:

@@ -7,9 +7,9 @@ from typing import Any, Literal
 RunStatus = Literal["running", "waiting", "finished", "failed", "cancelled", "stranded"]
 Outcome = Literal["approved", "rejected", "answered", "expired"]
 RequestStatus = Literal["open", "superseded", "cancelled"] | Outcome
-Choice = Literal["approve", "reject", "respond"]
+Choice = Literal["approve", "reject", "respond", "edit"]  # an edit is stored as an approval
 AttemptOutcome = Literal["done", "refused", "deferred", "unknown"]
-MessageKind = Literal["card", "result"]
+MessageKind = Literal["card", "result", "reminder", "escalation"]
 Door = Literal["slack", "cli", "engine"]
 
 
@@ -51,11 +51,17 @@ class Run:
 class Request:
     id: str
     run_id: str
-    interrupt_id: str | None
-    digest: str
     question: dict[str, Any]
     rule: dict[str, Any]
     opened_at: datetime
+    interrupt_id: str | None = None
+    digest: str = ""
+    replaces: str | None = None
+    edited_by: str | None = None
+    expires_at: datetime | None = None
+    remind_at: datetime | None = None
+    escalate_at: datetime | None = None
+    escalated: bool = False
     status: RequestStatus = "open"
     note: str | None = None
     report: str | None = None
@@ -81,6 +87,7 @@ class DecisionRecord:
     reason: str | None
     decided_at: datetime
     response: Any = None
+    deliver_at: datetime | None = None
     delivered_at: datetime | None = None
 
 

@@ -30,12 +30,14 @@ class Refund:
     run_id: str
     order_id: str
     order_name: str
+    asked_minor: int
     amount_minor: int
     currency: str
     reason: str | None
     order_shown: dict[str, Any]
     moved_at: datetime
     order_before: dict[str, Any] | None = None
+    question: dict[str, Any] | None = None
     status: RefundStatus = "awaiting_approval"
     decision_id: str | None = None
     receipt: str | None = None
@@ -47,9 +49,9 @@ async def add(conn: Connection, refund: Refund) -> None:
     await conn.execute(
         """
         INSERT INTO refunds (run_id, order_id, order_name, amount_minor, currency, reason, status,
-                             order_shown, moved_at)
+                             order_shown, moved_at, asked_minor)
         VALUES (%(run_id)s, %(order_id)s, %(order_name)s, %(amount_minor)s, %(currency)s,
-                %(reason)s, %(status)s, %(order_shown)s, %(moved_at)s)
+                %(reason)s, %(status)s, %(order_shown)s, %(moved_at)s, %(asked_minor)s)
         """,
         _params(refund),
     )
@@ -70,12 +72,14 @@ async def statuses(conn: Connection, run_ids: Sequence[str]) -> dict[str, str]:
 
 
 async def unsettled_on(conn: Connection, order_id: str) -> list[Refund]:
+    """In the order in which they were asked for."""
     return await fetch_all(
         conn,
         Refund,
         """
         SELECT {columns} FROM refunds
         WHERE order_id = %(order_id)s AND status IN ('awaiting_approval', 'paying', 'reconciling')
+        ORDER BY (SELECT seq FROM runs WHERE id = run_id)
         """,
         {"order_id": order_id},
     )
@@ -109,6 +113,7 @@ async def save(conn: Connection, refund: Refund) -> None:
         UPDATE refunds SET amount_minor = %(amount_minor)s, status = %(status)s,
                            order_shown = %(order_shown)s, order_before = %(order_before)s,
                            decision_id = %(decision_id)s, receipt = %(receipt)s,
+                           question = %(question)s,
                            moved_at = %(moved_at)s, look_at = %(look_at)s, looks = %(looks)s
         WHERE run_id = %(run_id)s
         """,
@@ -157,5 +162,7 @@ async def overdue(conn: Connection, now: datetime) -> list[str]:
 
 
 def _params(refund: Refund) -> dict[str, Any]:
-    before = refund.order_before and Json(refund.order_before)
-    return vars(refund) | {"order_shown": Json(refund.order_shown), "order_before": before}
+    return {
+        name: Json(value) if isinstance(value, dict) else value
+        for name, value in vars(refund).items()
+    }

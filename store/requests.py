@@ -1,27 +1,25 @@
 """Requests. What was asked, and under which rule, never changes once a request is open."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 from psycopg.types.json import Json
 
 from signoff.store.records import Request
-from signoff.store.rows import Connection, fetch_all, fetch_optional, fetch_value
+from signoff.store.rows import Connection, fetch_all, fetch_value, fetch_values
 
 
 async def add(conn: Connection, request: Request) -> None:
     await conn.execute(
         """
-        INSERT INTO requests (id, run_id, interrupt_id, digest, question, rule, status, opened_at)
+        INSERT INTO requests (id, run_id, interrupt_id, digest, question, rule, status, opened_at,
+                              replaces, edited_by, expires_at, remind_at, escalate_at)
         VALUES (%(id)s, %(run_id)s, %(interrupt_id)s, %(digest)s, %(question)s, %(rule)s,
-                %(status)s, %(opened_at)s)
+                %(status)s, %(opened_at)s, %(replaces)s, %(edited_by)s, %(expires_at)s,
+                %(remind_at)s, %(escalate_at)s)
         """,
         vars(request) | {"question": Json(request.question), "rule": Json(request.rule)},
     )
-
-
-async def find(conn: Connection, id: str) -> Request | None:
-    query = "SELECT {columns} FROM requests WHERE id = %(id)s"
-    return await fetch_optional(conn, Request, query, {"id": id})
 
 
 async def of_runs(conn: Connection, run_ids: Sequence[str]) -> list[Request]:
@@ -33,11 +31,38 @@ async def of_runs(conn: Connection, run_ids: Sequence[str]) -> list[Request]:
 async def close(conn: Connection, closed: Request) -> None:
     await conn.execute(
         """
+        WITH cleared AS (DELETE FROM inbox WHERE request_id = %(id)s)
         UPDATE requests SET status = %(status)s, note = %(note)s, closed_at = %(closed_at)s,
                             closed_by = %(closed_by)s
         WHERE id = %(id)s
         """,
         vars(closed),
+    )
+
+
+async def save_timers(conn: Connection, request: Request) -> None:
+    await conn.execute(
+        """
+        UPDATE requests SET remind_at = %(remind_at)s, escalate_at = %(escalate_at)s,
+                            escalated = %(escalated)s
+        WHERE id = %(id)s
+        """,
+        vars(request),
+    )
+
+
+async def overdue(conn: Connection, now: datetime) -> list[str]:
+    """Open requests with a deadline that has passed, though no look at them is queued."""
+    return await fetch_values(
+        conn,
+        """
+        SELECT id FROM (SELECT id FROM requests WHERE status = 'open'
+                        AND least(expires_at, remind_at, escalate_at) <= %(now)s
+                        ORDER BY least(expires_at, remind_at, escalate_at) LIMIT 200) AS first
+        WHERE NOT EXISTS (SELECT FROM procrastinate_jobs WHERE status = 'todo'
+                          AND task_name = 'deadlines' AND args ->> 'id' = first.id)
+        """,
+        {"now": now},
     )
 
 

@@ -76,6 +76,21 @@ async def lock(conn: Connection, id: str) -> Run:
     return await fetch_one(conn, Run, query, {"id": id})
 
 
+async def of_requests(conn: Connection, request_ids: Sequence[str], *, lock: bool) -> list[Run]:
+    query = """
+        SELECT {columns} FROM runs
+        WHERE id = ANY(ARRAY(SELECT run_id FROM requests WHERE id = ANY(%(ids)s)))
+    """
+    query += "FOR NO KEY UPDATE" if lock else ""
+    return await fetch_all(conn, Run, query, {"ids": list(request_ids)})
+
+
+async def latest_by(conn: Connection, person: str, limit: int) -> list[Run]:
+    """Newest first."""
+    query = "SELECT {columns} FROM runs WHERE requested_by = %(id)s ORDER BY seq DESC LIMIT %(n)s"
+    return await fetch_all(conn, Run, query, {"id": person, "n": limit})
+
+
 async def latest(conn: Connection, statuses: Sequence[RunStatus], limit: int) -> list[Run]:
     """Newest first."""
     return await fetch_all(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from signoff.store.records import Vote
-from signoff.store.rows import Connection, fetch_all
+from signoff.store.rows import Connection, fetch_all, fetch_values
 
 
 async def add(conn: Connection, vote: Vote) -> None:
@@ -20,3 +20,12 @@ async def on_requests(conn: Connection, request_ids: Sequence[str]) -> list[Vote
     """Oldest first."""
     query = "SELECT {columns} FROM votes WHERE request_id = ANY(%(ids)s) ORDER BY cast_at"
     return await fetch_all(conn, Vote, query, {"ids": list(request_ids)})
+
+
+async def latest_by(conn: Connection, voter_id: str, limit: int) -> list[str]:
+    """The ids of the requests that this person last voted on, newest first."""
+    return await fetch_values(
+        conn,
+        "SELECT request_id FROM votes WHERE voter_id = %(id)s ORDER BY cast_at DESC LIMIT %(n)s",
+        {"id": voter_id, "n": limit},
+    )

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import psycopg
 import pytest
+import structlog
 import yaml
 from hypothesis import settings
 
@@ -27,6 +28,12 @@ for name in [*map(str.upper, Environment.model_fields), "HTTP_PROXY", "HTTPS_PRO
     os.environ.pop(name, None)
 # Hundreds of processes start; let them share compiled modules.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+# Through the logging module, where pytest shows it beside a failure.
+structlog.configure(
+    processors=[structlog.processors.format_exc_info, structlog.processors.KeyValueRenderer()],
+    logger_factory=structlog.stdlib.LoggerFactory(),
+)
 
 _database_numbers = count(1)
 

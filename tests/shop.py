@@ -3,9 +3,11 @@
 import asyncio
 import socket
 from contextlib import AsyncExitStack, asynccontextmanager
+from datetime import timedelta
 
 import psycopg
 import uvicorn
+from freezegun import freeze_time
 from psycopg.rows import dict_row
 
 from signoff.documents import run_documents
@@ -17,6 +19,7 @@ from signoff.store.records import Actor
 from signoff.wiring import Setup, open_services, open_simulated
 from signoff.worker import work
 from signoff.workflow.amounts import parse_money
+from signoff.workflow.clock import now
 from signoff.workflow.views import find_run, view_run
 from tests import cast
 from tests.processes import Process, run_signoff
@@ -71,6 +74,18 @@ class Shop:
         working = asyncio.create_task(work(self._setup(), stop))
         self._worker.push_async_callback(asyncio.wait_for, working, 60)
         self._worker.callback(stop.set)
+
+    @asynccontextmanager
+    async def later(self, **gap):
+        """Everything is down for this long, and then runs again. Yields a way to skip ahead."""
+        await self.stop()
+        then, untouched = now() + timedelta(**gap), ["psycopg", "psycopg_pool", "signoff.heartbeat"]
+        with freeze_time(then, tick=True, real_asyncio=True, ignore=untouched) as clock:
+            await self.start()
+            try:
+                yield lambda **gap: clock.move_to(now() + timedelta(**gap))
+            finally:
+                await self.stop()
 
     async def stop_worker(self):
         await self._worker.aclose()
@@ -149,9 +164,15 @@ class Shop:
         return await eventually(lambda: self.status(id), has_it, within)
 
     async def until_quiet(self):
-        """Until no run or message is owed anything that is due now."""
-        owed = "SELECT id FROM runs WHERE due_at <= now() UNION ALL SELECT id FROM messages"
-        await eventually(lambda: self.sql(f"{owed} WHERE due_at <= now()"), lambda rows: not rows)
+        """Until nothing that is due now is left undone."""
+        owed = """
+            SELECT id FROM (
+                SELECT id, due_at FROM runs UNION ALL SELECT id, due_at FROM messages UNION ALL
+                SELECT id, least(expires_at, remind_at, escalate_at) FROM requests
+                WHERE status = 'open') AS everything
+            WHERE due_at <= %s
+        """
+        await eventually(lambda: self.sql(owed, now()), lambda rows: not rows)
 
     async def payments(self):
         return [(paid.order_id, paid.amount_minor) for paid in await self.provider.payments()]

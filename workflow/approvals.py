@@ -1,56 +1,58 @@
 """Turning votes into one decision."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Any
 
-from signoff.store import audit, votes
+from signoff.store import audit, inbox, messages, votes
 from signoff.store.database import Database
-from signoff.store.records import Choice, Outcome, Vote
+from signoff.store.records import Choice, Vote
 from signoff.store.rows import Connection
-from signoff.workflow import typed
+from signoff.workflow import progress, typed
 from signoff.workflow.catalog import Catalog
 from signoff.workflow.clock import now
-from signoff.workflow.opening import decide
-from signoff.workflow.policy import Policy, Refusal, Voter
+from signoff.workflow.errors import BadInput, Refused
+from signoff.workflow.membership import LivePolicy
+from signoff.workflow.opening import decide, draft, open_request
+from signoff.workflow.policy import Policy, Refusal, Voter, outcome_of
+from signoff.workflow.question import Question
 from signoff.workflow.views import RequestView, view_request
-
-OUTCOME_OF: dict[Choice, Outcome] = {
-    "approve": "approved",
-    "reject": "rejected",
-    "respond": "answered",
-}
 
 
 @dataclass(frozen=True)
 class Ballot:
     choice: Choice
     reason: str | None = None
-    entered: Mapping[str, str] = field(default_factory=dict)  # into the request's form
+    entered: Mapping[str, str] = field(default_factory=dict)  # into the form behind the choice
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """What became of a vote, and how the request stands after it."""
+    """What became of a vote, and how the request stands after it. After an edit, the new one."""
 
     refusal: Refusal | None
     view: RequestView | None
+    eligible: Set[str] = frozenset()
 
 
 @dataclass(frozen=True)
 class Approvals:
     db: Database
-    policy: Policy
+    policy: LivePolicy
     catalog: Catalog
 
     async def vote(self, request_id: str, voter: Voter, ballot: Ballot) -> Verdict:
         """The vote, the decision, the audit and the follow-up jobs commit together."""
+        policy = await self.policy.current()
         async with self.db.transaction() as conn:
-            return await self.cast(conn, self.policy, request_id, voter, ballot)
+            return await self.cast(conn, policy, request_id, voter, ballot)
 
     async def may_vote(self, request_id: str, voter: Voter, choice: Choice) -> Verdict:
         """For a button that opens a form: a refusal is audited, and nothing else is stored."""
+        policy = await self.policy.current()
         async with self.db.transaction() as conn:
-            return await self._admit(conn, self.policy, request_id, voter, choice)
+            return await self._admit(conn, policy, request_id, voter, choice)
 
     async def cast(
         self, conn: Connection, policy: Policy, request_id: str, voter: Voter, ballot: Ballot
@@ -59,41 +61,22 @@ class Approvals:
         verdict = await self._admit(conn, policy, request_id, voter, ballot.choice)
         if verdict.refusal or (view := verdict.view) is None:
             return verdict
-        responds = ballot.choice == "respond"
-        response = view.question.response_form.read(ballot.entered) if responds else None
-        vote = Vote(request_id, voter.id, ballot.choice, reason, now())
-        await votes.add(conn, vote)
-        await audit.add(
-            conn,
-            "voted",
-            view.run.id,
-            vote.cast_at,
-            actor=voter.actor,
-            request_id=request_id,
-            choice=vote.choice,
-            reason=reason,
-        )
-        view = replace(view, votes=[*view.votes, vote])
-        view = await decide(
-            conn,
-            view,
-            OUTCOME_OF[vote.choice],
-            [voter.id],
-            reason=reason,
-            response=response,
-            actor=voter.actor,
-        )
-        if view.request.interrupt_id is None and (
-            told := self.catalog[view.run.workflow].on_answer
-        ):
-            await told(conn, view, voter.actor)
-        return Verdict(None, view)
+        if ballot.choice == "edit":
+            view = await self._edit(conn, policy, view, voter, view.question.edited(ballot.entered))
+        elif ballot.choice == "respond":
+            response = view.question.response_form.read(ballot.entered)
+            view = await self._count(conn, view, voter, "respond", response=response)
+        else:
+            view = await self._count(conn, view, voter, ballot.choice, reason)
+        return Verdict(None, view, policy.eligible(view))
 
     async def _admit(
         self, conn: Connection, policy: Policy, request_id: str, voter: Voter, choice: Choice
     ) -> Verdict:
         view = await view_request(conn, request_id, lock=True)
-        refusal = policy.refusal(view, voter, choice) if view else Refusal.UNKNOWN_REQUEST
+        refusal = policy.refusal(view, voter, choice, now()) if view else Refusal.UNKNOWN_REQUEST
+        if view and refusal == Refusal.EXPIRED:
+            view = await decide(conn, view, "expired", [])
         if refusal:
             await audit.add(
                 conn,
@@ -105,4 +88,78 @@ class Approvals:
                 choice=choice,
                 why=refusal,
             )
-        return Verdict(refusal, view)
+        return Verdict(refusal, view, policy.eligible(view) if view else set())
+
+    async def _count(
+        self,
+        conn: Connection,
+        view: RequestView,
+        voter: Voter,
+        choice: Choice,
+        reason: str | None = None,
+        response: Any = None,
+    ) -> RequestView:
+        vote = Vote(view.request.id, voter.id, choice, reason, now())
+        await votes.add(conn, vote)
+        await audit.add(
+            conn,
+            "voted",
+            view.run.id,
+            vote.cast_at,
+            actor=voter.actor,
+            request_id=vote.request_id,
+            choice=choice,
+            reason=reason,
+        )
+        view = replace(view, votes=[*view.votes, vote])
+        if (settled := outcome_of(view.rule, view.votes)) is None:
+            await inbox.set_voters(conn, view.request.id, view.voters)
+            await messages.redraw(conn, view.request.id, vote.cast_at)
+            return view
+        view = await decide(
+            conn, view, *settled, reason=reason, response=response, actor=voter.actor
+        )
+        if view.request.interrupt_id is None and (
+            on_answer := self.catalog[view.run.workflow].on_answer
+        ):
+            await on_answer(conn, view, voter.actor)
+        return view
+
+    async def _edit(
+        self, conn: Connection, policy: Policy, old: RequestView, editor: Voter, question: Question
+    ) -> RequestView:
+        try:
+            view = edit_of(old, question, editor.id, policy, now())
+        except Refused as why:
+            raise BadInput(old.question.edit_form.inputs[0].name, str(why)) from None
+        await progress.withdraw(conn, old.request, "superseded", _changes(old, view), editor.actor)
+        view = await open_request(conn, view, editor.actor)
+        if (workflow := self.catalog.get(view.run.workflow)) and workflow.on_edit:
+            await workflow.on_edit(conn, view)
+        if policy.refusal(view, editor, "approve", now()) is None:
+            view = await self._count(conn, view, editor, "approve")
+        return view
+
+
+def edit_of(
+    old: RequestView, question: Question, editor: str, policy: Policy, at: datetime
+) -> RequestView:
+    """A new request for the same interrupt: no votes, and the rule that its figures now meet."""
+    return draft(
+        old.run,
+        question,
+        policy.rule_for(old.run.workflow, question, old.run.requested_by),
+        at,
+        interrupt_id=old.request.interrupt_id,
+        digest=old.request.digest,
+        replaces=old.request.id,
+        edited_by=editor,
+    )
+
+
+def _changes(old: RequestView, new: RequestView) -> str:
+    before, after = old.question, new.question
+    names = [n for n in before.fields | after.fields if before.fields.get(n) != after.fields.get(n)]
+    if before.amount != after.amount:
+        names.insert(0, f"the amount, from {before.amount} to {after.amount}")
+    return f"It was edited, and a new card takes its place. Changed: {'; '.join(names)}."

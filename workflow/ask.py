@@ -1,6 +1,6 @@
 """What a graph's nodes call: `ask` a person, and `report` what came of it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
@@ -11,7 +11,7 @@ from pydantic import BaseModel, StrictBool
 from signoff.workflow.active import active_run
 from signoff.workflow.amounts import parse_money
 from signoff.workflow.money import Money
-from signoff.workflow.question import Question, digest_of
+from signoff.workflow.question import AMOUNT, Question, digest_of
 from signoff.workflow.redaction import printable, redact
 from signoff.workflow.values import as_json
 
@@ -29,7 +29,8 @@ class Decision:
     id: str
     by: tuple[str, ...] = ()
     reason: str | None = None
-    values: dict[str, Any] = field(default_factory=dict)
+    values: dict[str, Any] = field(default_factory=dict)  # the fields, after any edits
+    amount: Money | None = None  # likewise
 
     def __bool__(self) -> NoReturn:
         raise TypeError("A rejection is a Decision too. Test `decision.approved` instead.")
@@ -44,6 +45,7 @@ class Answer(BaseModel):
     by: tuple[str, ...] = ()
     reason: str | None = None
     digest: str | None = None
+    edited: Question | None = None
 
 
 def ask(
@@ -54,6 +56,7 @@ def ask(
     already: Money | str | None = None,
     tool: str | None = None,
     key: str | None = None,
+    editable: Sequence[str] = (),
     basis: str | None = None,
     test: bool = False,
 ) -> Decision:
@@ -72,7 +75,23 @@ def ask(
         key=key,
         basis=basis,
         test=test,
+        editable=tuple(editable),
+        choices=("approve", "reject", "edit") if editable else ("approve", "reject"),
     )
+    known = [*question.fields, *([AMOUNT] if question.amount else [])]
+    if unknown := [name for name in editable if name not in known]:
+        raise ValueError(f"editable names {unknown[0]!r}, which is not one of {known}.")
+    if (
+        question.already
+        and question.amount
+        and question.already.currency != question.amount.currency
+    ):
+        raise ValueError("amount and already are in two currencies, which are never converted.")
+    return put(question)
+
+
+def put(question: Question) -> Decision:
+    """`ask`, for a question that is already made."""
     payload = {"type": ASK, "question": question.to_json()}
     answer = Answer.model_validate(interrupt(payload))
     _last_decision.set(answer.id)
@@ -81,7 +100,11 @@ def ask(
         if run is None or run.withdraw_unless_acted_on(answer.id):
             return Decision(False, "changed", answer.id, answer.by)
     outcome = answer.outcome or ("approved" if answer.approved else "rejected")
-    return Decision(answer.approved, outcome, answer.id, answer.by, answer.reason, question.fields)
+    final = answer.edited or question
+    values = dict(final.fields) | ({AMOUNT: final.amount} if final.edits_amount else {})
+    return Decision(
+        answer.approved, outcome, answer.id, answer.by, answer.reason, values, final.amount
+    )
 
 
 def report(text: str) -> None:

@@ -23,6 +23,7 @@ class Workflow:
     acts_by_ledger: bool = False
     # For a workflow with records of its own. Each runs in the transaction that causes it.
     on_cancel: Callable[[Connection, Run], Awaitable[None]] | None = None
+    on_edit: Callable[[Connection, RequestView], Awaitable[None]] | None = None
     on_answer: Callable[[Connection, RequestView, Actor], Awaitable[None]] | None = None
 
     @cached_property

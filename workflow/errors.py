@@ -26,5 +26,9 @@ class Conflict(Refused):
     """The id, or the thread, is already used for something else."""
 
 
+class GroupsUnavailable(Refused):
+    """Which rule applies depends on a user group that Slack did not list. It will pass."""
+
+
 class ConfigError(Exception):
     """The settings or the config file cannot work."""

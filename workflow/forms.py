@@ -93,7 +93,7 @@ def _input(schema: Schema, name: str, values: Mapping[str, Any]) -> Input:
         initial = value if as_is else json.dumps(value, ensure_ascii=False)
     must_have = name in schema.get("required", ()) if schema else kind != "text"
     required = must_have and (name not in values or initial != "")
-    label = str(own.get("title") or name)
+    label = str(own.get("title") or name[:1].upper() + name[1:])
     return Input(name, label, kind, required, initial, options, own.get("description"))
 
 

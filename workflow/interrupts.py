@@ -33,6 +33,7 @@ class Pending:
             by=tuple(decision.decided_by),
             reason=decision.reason,
             digest=request.digest,
+            edited=Question.from_json(request.question) if request.replaces else None,
         ).model_dump(mode="json")
 
 

@@ -1,17 +1,21 @@
 """Which rule a request meets, and who may decide it. Pure: no clock, no database, no Slack."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from enum import StrEnum
-from itertools import chain
+from fnmatch import fnmatchcase
 
-from signoff.store.records import Actor, Choice, Door
-from signoff.workflow.errors import Refused
+from signoff.store.records import Actor, Choice, Door, Outcome, Vote
+from signoff.workflow.errors import GroupsUnavailable, Refused
+from signoff.workflow.question import Question
 from signoff.workflow.rules import Rule
 from signoff.workflow.views import RequestView, RunView
 
 USER_ID = re.compile("[UW][A-Z0-9]{1,30}")
+USER_GROUP_ID = re.compile("S[A-Z0-9]{1,30}")
+SLACK_ID = re.compile("[UWS][A-Z0-9]{1,30}")
 
 
 class Refusal(StrEnum):
@@ -24,7 +28,18 @@ class Refusal(StrEnum):
     OWN_REQUEST = "own_request"
     NOT_AN_APPROVER = "not_an_approver"
     ALREADY_SETTLED = "already_settled"
+    EXPIRED = "expired"
+    ALREADY_VOTED = "already_voted"
     NOT_OFFERED = "not_offered"
+
+
+BARRED = {
+    Refusal.UNVERIFIED: "Slack could not confirm who you are, so nothing was done. Try again.",
+    Refusal.OUTSIDER: "Only members of this workspace can do that, and you are from another.",
+    Refusal.GUEST: "Only full members of this workspace can do that, and you are a guest.",
+    Refusal.BOT: "Only people can do that, and this account is a bot.",
+    Refusal.DEACTIVATED: "This account is deactivated, so it cannot do that.",
+}
 
 
 @dataclass(frozen=True)
@@ -37,11 +52,41 @@ class Voter:
     def actor(self) -> Actor:
         return Actor(self.id, self.door)
 
+    def as_member(self) -> Actor:
+        """For what any full member may do."""
+        if self.barred:
+            raise Refused(BARRED[self.barred])
+        return self.actor
+
 
 @dataclass(frozen=True)
 class Policy:
     rules: Sequence[Rule] = ()
     groups: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    user_groups: Mapping[str, Set[str]] = field(default_factory=dict)  # as Slack has just said
+    failed: Set[str] = frozenset()  # user groups that Slack was asked about, and did not say
+
+    # Who is in what.
+
+    def ids(self, names: Iterable[str]) -> set[str]:
+        """The Slack ids behind these names. A group that no longer exists has none."""
+        named = (id for name in names for id in self.groups.get(name, [name]))
+        return set(filter(SLACK_ID.fullmatch, named))
+
+    def members(self, names: Iterable[str]) -> set[str]:
+        """User ids. A user group that was not looked up stays as its own id, which is nobody's."""
+        return {member for id in self.ids(names) for member in self.user_groups.get(id, [id])}
+
+    def names_for(self, person: str) -> list[str]:
+        """Every name under which a rule could list this person."""
+        names = [*self.groups, *self.user_groups, person]
+        return [name for name in names if person in self.members([name])]
+
+    def deciders_of(self, workflow: str) -> tuple[str, ...]:
+        rules = (rule for rule in self.rules if rule.workflow == workflow)
+        return tuple(name for rule in rules for name in rule.approvers + rule.escalate_to)
+
+    # Which rule applies.
 
     def rules_of(self, workflow: str) -> list[Rule]:
         if not (rules := [rule for rule in self.rules if rule.workflow == workflow]):
@@ -51,59 +96,112 @@ class Policy:
             )
         return rules
 
-    def rule_for(self, workflow: str, requested_by: str | None) -> Rule:
-        """The first rule that matches, provided that someone could approve under it."""
-        rule = self.rules_of(workflow)[0]
-        if not self.members(rule.approvers) - {requested_by}:
-            raise Refused(
-                "Nobody could approve this: whoever asks cannot approve, and "
-                f"{rule.name} has no other approvers. Add one, or have someone else ask."
-            )
-        return rule
+    def rule_for(self, workflow: str, question: Question, requested_by: str | None) -> Rule:
+        """The first rule that matches, provided that enough people could approve under it."""
+        misses = []
+        for rule in self.rules_of(workflow):
+            if not (miss := self.mismatch(rule, question, requested_by)):
+                if shortage := self.shortage(rule, requested_by):
+                    raise Refused(shortage)
+                return rule
+            misses.append(f"{rule.name} {miss}")
+        raise Refused(f"No rule matches this request, so it is refused: {'; '.join(misses)}.")
 
-    def rule_for_inquiry(self, about: RequestView) -> Rule:
-        """Who says what became of an effect, when only a person can find out."""
-        return about.rule
+    def mismatch(self, rule: Rule, question: Question, requested_by: str | None) -> str | None:
+        """Why the rule does not apply, worded to follow its name; or None if it does."""
+        if rule.tool and not (question.tool and fnmatchcase(question.tool, rule.tool)):
+            return f"is for the tool {rule.tool}"
+        if rule.up_to:
+            total = question.total
+            if total is None or (limit := rule.limit_in(total.currency)) is None:
+                return f"is for amounts in {', '.join(each.currency for each in rule.up_to)}"
+            if total > limit:
+                earlier = f", and with earlier ones this makes {total}" * (total != question.amount)
+                return f"goes up to {limit}{earlier}"
+        if rule.approvals == 0 and not question.may_go_unseen:
+            return "approves by itself, which it never does for a repeat"
+        if rule.requesters and requested_by not in self.members(rule.requesters):
+            # Passing over this rule on a guess could lead to a laxer one.
+            if unknown := self.failed & self.ids(rule.requesters):
+                raise GroupsUnavailable(f"Slack did not say who is in {min(unknown)}.")
+            return f"is for requests by {', '.join(rule.requesters)}"
+        return None
 
-    def members(self, names: Iterable[str]) -> set[str]:
-        """Today's members. A group that no longer exists has none."""
-        return {
-            member
-            for name in names
-            for member in self.groups.get(name, [name] if USER_ID.fullmatch(name) else [])
-        }
+    def shortage(self, rule: Rule, requested_by: str | None) -> str | None:
+        people = self.members(rule.approvers + rule.escalate_to)
+        able = people if rule.self_approval else people - {requested_by}
+        if len(able) >= rule.approvals or any(map(USER_GROUP_ID.fullmatch, people)):
+            return None
+        own = " Whoever asks cannot approve." if able != people else ""
+        who = f"Only {len(able)}" if able else "Nobody"
+        return (
+            f"{who} could approve this, and {rule.name} needs {rule.approvals}.{own} "
+            "Add approvers, or have someone else ask."
+        )
+
+    def rule_for_inquiry(self, workflow: str, about: RequestView | None) -> Rule:
+        """Who says what became of an effect. One word is enough, and the question never lapses."""
+        rule = about.rule if about else self.rules_of(workflow)[0]
+        return replace(
+            rule,
+            approvers=(about.approver_names if about else ()) or self.deciders_of(workflow),
+            approvals=1,
+            expires_after=None,
+            hold=None,
+        )
+
+    # Who may decide.
 
     def approvers(self, view: RequestView) -> set[str]:
         """The rule is fixed when a request opens, but who belongs to it counts at the click."""
-        groups = [name for name in view.rule.approvers if name in self.groups]
-        if any(USER_ID.fullmatch(name) for name in set(view.rule.approvers) - set(groups)):
-            # People listed in the rule itself are a group with no name: today's rule lists it.
-            today = (rule for rule in self.rules if rule.workflow == view.run.workflow)
-            groups += next((rule.approvers for rule in today), ())
-        return self.members(groups)
+        groups = {name for name in view.approver_names if name in self.groups}
+        # An id in the rule itself has no group to leave, so it counts while any rule still has it.
+        listed = self.members(set(view.approver_names) - groups)
+        return self.members(groups) | (listed & self.members(self.deciders_of(view.run.workflow)))
 
     def eligible(self, view: RequestView) -> set[str]:
-        return self.approvers(view) - {view.run.requested_by}
+        """Who has yet to vote, and may."""
+        return self.approvers(view) - {view.barred_requester, *view.voters}
 
-    def refusal(self, view: RequestView, voter: Voter, choice: Choice) -> Refusal | None:
+    def refusal(
+        self, view: RequestView, voter: Voter, choice: Choice, now: datetime
+    ) -> Refusal | None:
         """Why this person may not vote on this request, or None if they may."""
         if voter.barred:
             return voter.barred
-        if voter.id == view.run.requested_by:
+        if voter.id == view.barred_requester:
             return Refusal.OWN_REQUEST
-        if voter.id not in self.approvers(view):
-            return Refusal.NOT_AN_APPROVER
+        if voter.id not in (approvers := self.approvers(view)):
+            return Refusal.UNVERIFIED if self.failed & approvers else Refusal.NOT_AN_APPROVER
         if not view.is_open:
             return Refusal.ALREADY_SETTLED
+        if view.has_lapsed(now):
+            return Refusal.EXPIRED
         if choice not in view.question.choices:
             return Refusal.NOT_OFFERED
+        if voter.id in view.voters:
+            return Refusal.ALREADY_VOTED
         return None
+
+    def overseers(self, view: RequestView) -> set[str]:
+        """Its approvers or, where a rule approves by itself and names none, the workflow's."""
+        if view.approver_names:
+            return self.approvers(view)
+        return self.members(self.deciders_of(view.run.workflow))
 
     def is_involved(self, view: RunView, person: str) -> bool:
         """The requester and the approvers may see a run's details, and cancel it."""
+        if person == view.run.requested_by:
+            return True
         if not view.requests:
-            named = (rule.approvers for rule in self.rules if rule.workflow == view.run.workflow)
-            return person == view.run.requested_by or person in self.members(chain(*named))
-        return person == view.run.requested_by or any(
-            person in self.approvers(request) for request in view.requests
-        )
+            return person in self.members(self.deciders_of(view.run.workflow))
+        return any(person in self.overseers(request) for request in view.requests)
+
+
+def outcome_of(rule: Rule, votes: Sequence[Vote]) -> tuple[Outcome, list[str]] | None:
+    """What these votes settle, and by whom; or None while more are needed."""
+    for vote in votes:
+        if vote.choice != "approve":
+            return "rejected" if vote.choice == "reject" else "answered", [vote.voter_id]
+    approving = list(dict.fromkeys(vote.voter_id for vote in votes))
+    return ("approved", approving) if len(approving) >= rule.approvals else None

@@ -2,13 +2,18 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from signoff.store.records import Choice
+from signoff.workflow.amounts import parse_amount
+from signoff.workflow.errors import BadInput
 from signoff.workflow.forms import Form
 from signoff.workflow.money import Money
 from signoff.workflow.stored import Stored
+
+AMOUNT = "amount"
 
 
 @dataclass(frozen=True)
@@ -17,13 +22,32 @@ class Question(Stored):
     fields: dict[str, Any] = field(default_factory=dict)
     amount: Money | None = None
     already: Money | None = None
+    step: int = 1  # an edited amount must be a multiple of this many minor units
+    repeat: bool = False  # of something that is under way, so a person must see it
     tool: str | None = None
     key: str | None = None
     basis: str | None = None
     test: bool = False
     choices: tuple[Choice, ...] = ("approve", "reject")
     labels: dict[str, str] = field(default_factory=dict)  # for choices whose names would mislead
+    editable: tuple[str, ...] = ()  # names of fields, or "amount"
+    edit_schema: dict[str, Any] | None = None  # of the fields, as one object
     response_schema: dict[str, Any] | None = None  # of an object: the form behind "respond"
+
+    @property
+    def headline(self) -> str:
+        """The question on one line, with the money first."""
+        parts = ["TEST" if self.test else None, self.amount, self.title]
+        return " · ".join(str(part) for part in parts if part)
+
+    @property
+    def total(self) -> Money | None:
+        """What a rule's limit is compared with, so that splitting a sum does not lower its tier."""
+        return self.amount + self.already if self.amount and self.already else self.amount
+
+    @property
+    def may_go_unseen(self) -> bool:
+        return "approve" in self.choices and not self.repeat and self.total == self.amount
 
     def label(self, choice: str) -> str:
         return self.labels.get(choice, choice.capitalize())
@@ -34,10 +58,36 @@ class Question(Stored):
         return Form.of(schema, {}, list(schema.get("properties", ())))
 
     @property
-    def headline(self) -> str:
-        """The question on one line, with the money first."""
-        parts = ["TEST" if self.test else None, self.amount, self.title]
-        return " · ".join(str(part) for part in parts if part)
+    def edit_form(self) -> Form:
+        money = {AMOUNT: str(self.amount.major)} if self.amount and self.edits_amount else {}
+        return Form.of(self.edit_schema, self.fields | money, self.editable)
+
+    @property
+    def edits_amount(self) -> bool:
+        return self.amount is not None and AMOUNT in self.editable
+
+    def edited(self, entered: Mapping[str, str]) -> "Question":
+        """The question after these entries in its edit form. An amount can only come down."""
+        form = self.edit_form
+        fields, amount = form.read(entered), self.amount
+        if self.amount and self.edits_amount:
+            amount = self._lowered(self.amount, fields.pop(AMOUNT))
+            if AMOUNT in self.fields:
+                fields = self.fields | fields | {AMOUNT: str(amount)}
+        if (fields, amount) == (self.fields, self.amount):
+            first = form.inputs[0].name if form.inputs else AMOUNT
+            raise BadInput(first, "Nothing has changed. To approve it as it is, press Approve.")
+        return replace(self, fields=fields, amount=amount)
+
+    def _lowered(self, amount: Money, text: str) -> Money:
+        lowered = parse_amount(text, amount.currency)
+        if lowered > amount:
+            raise BadInput(AMOUNT, f"An edit can only lower the amount, from {amount}.")
+        if lowered.minor % self.step:
+            raise BadInput(
+                AMOUNT, f"It has to be a multiple of {Money(self.step, amount.currency)}."
+            )
+        return lowered
 
 
 def digest_of(payload: Any) -> str:

@@ -16,11 +16,11 @@ from signoff.store.rows import Connection
 from signoff.workflow.active import ActiveRun, TakenOver, active_run
 from signoff.workflow.catalog import Catalog, Workflow
 from signoff.workflow.checkpoints import RunSaver, config_for
-from signoff.workflow.errors import ConfigError, Refused
+from signoff.workflow.errors import ConfigError, GroupsUnavailable, Refused
 from signoff.workflow.interrupts import Position
-from signoff.workflow.policy import Policy
+from signoff.workflow.membership import LivePolicy
 from signoff.workflow.redaction import describe
-from signoff.workflow.settling import Settlement, deliverable
+from signoff.workflow.settling import Settlement, deliverable, end_holds
 from signoff.workflow.views import RunView, view_run
 
 log = structlog.get_logger()
@@ -34,7 +34,9 @@ class Stranded(Exception):
 
 
 class Runner:
-    def __init__(self, db: Database, run_db: Database, policy: Policy, catalog: Catalog) -> None:
+    def __init__(
+        self, db: Database, run_db: Database, policy: LivePolicy, catalog: Catalog
+    ) -> None:
         self._db = db
         self._run_db = run_db
         self._policy = policy
@@ -68,18 +70,20 @@ class Runner:
             if run.status != "running":
                 return False
             await runs.begin_turn(conn, run_id)
-            view = await view_run(conn, run)
+            view = await end_holds(conn, await view_run(conn, run))
             acted_on = await attempts.decisions_acted_on(conn, run_id) if view.requests else set()
         active = ActiveRun(self._db, run_id, run.turn + 1, acted_on)
         settlement = Settlement(conn, replace(run, turn=active.turn))
         try:
             turn = Turn(conn, self._workflow(run), view, active, self._control)
             position = await turn.play()
-            return await settlement.paused(position, self._policy, acted_on)
+            return await settlement.paused(position, await self._policy.current(), acted_on)
         except (TakenOver, DatabaseUnavailable):
             raise
         except GraphDrained:
             await runs.end_turn(conn, run_id)
+        except GroupsUnavailable as why:
+            await settlement.put_off(str(why))
         except Stranded as why:
             await settlement.stopped("stranded", str(why))
         except (Refused, ConfigError) as why:
@@ -137,7 +141,7 @@ class Turn:
 
         for request in self._view.requests:
             pending = deliverable(request, position, self._active.acted_on)
-            if pending and (decision := request.undelivered):
+            if pending and (decision := request.undelivered) and not request.held_until:
                 answer = pending.answer(request.request, decision)
                 position = await self._invoke(Command(resume={pending.id: answer}))
         return position

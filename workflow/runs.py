@@ -10,9 +10,10 @@ from signoff.store.rows import Connection
 from signoff.workflow import progress, typed
 from signoff.workflow.catalog import Catalog
 from signoff.workflow.clock import now
-from signoff.workflow.errors import Conflict, Refused
+from signoff.workflow.errors import Conflict, NotFound, Refused
 from signoff.workflow.inputs import checked_input
-from signoff.workflow.policy import Policy
+from signoff.workflow.membership import LivePolicy
+from signoff.workflow.policy import BARRED, Policy, Voter
 from signoff.workflow.question import digest_of
 from signoff.workflow.views import RunView, find_run, view_run
 
@@ -29,7 +30,7 @@ class Change:
 @dataclass(frozen=True)
 class Runs:
     db: Database
-    policy: Policy
+    policy: LivePolicy
     catalog: Catalog
 
     async def start(self, workflow: str, id: str | None, input: Any, by: Actor) -> Change:
@@ -37,20 +38,35 @@ class Runs:
         _ = self.catalog[name].graph  # one that will not import is refused, not stored to fail
         id = None if id is None else typed.identifier(id)
         input = checked_input(input)
-        self.policy.rules_of(name)
+        self.policy.configured.rules_of(name)
         async with self.db.transaction() as conn:
             started = await add_run(conn, id or await runs.unused_id(conn), name, input, by)
         if digest_of(started.run.input) != digest_of(input):
             raise taken(started.run)
         return started
 
-    async def cancel(self, id: str, by: Actor) -> Change:
+    async def stop(self, request_id: str, by: Voter) -> Change:
+        """Cancel the run, provided that nothing can have been done on this approval."""
+        async with self.db.connection() as conn:
+            found = await runs.of_requests(conn, [request_id], lock=False)
+        if not found:
+            raise NotFound("Signoff has no record of this request, so nothing was done.")
+        return await self.cancel(found[0].id, by, before=request_id)
+
+    async def cancel(self, id: str, by: Voter | Actor, before: str | None = None) -> Change:
         """An actor with no id is an operator, who holds the database anyway."""
+        policy = await self.policy.current()
+        barred, by = (by.barred, by.actor) if isinstance(by, Voter) else (None, by)
         async with self.db.transaction() as conn:
             view = await _locked(conn, id)
             if view.run.status == "cancelled":
                 return Change(view.run, made=False)
-            if not (why_not := await self._why_not_cancel(conn, view, by)):
+            why_not = (
+                BARRED[barred]
+                if barred
+                else await self._why_not_cancel(conn, view, by, policy, before)
+            )
+            if not why_not:
                 return await self._cancel(conn, view, by)
             await audit.add(conn, "cancel_refused", view.run.id, now(), actor=by, why=why_not)
         raise Refused(why_not)
@@ -75,17 +91,27 @@ class Runs:
                 await messages.redraw(conn, view.latest.request.id, now())
             return Change(retried, made=run.status != "running")
 
-    async def _why_not_cancel(self, conn: Connection, view: RunView, by: Actor) -> str | None:
+    async def _why_not_cancel(
+        self, conn: Connection, view: RunView, by: Actor, policy: Policy, before: str | None
+    ) -> str | None:
         run = view.run
-        if by.id and not self.policy.is_involved(view, by.id):
+        if by.id and not policy.is_involved(view, by.id):
             return (
                 f"Only the person who asked for {run.id}, or one of its approvers, can cancel it."
             )
         if run.status == "finished":
             return f"It is too late to cancel {run.id}: it has finished."
-        if self._acts_by_ledger(run) and await attempts.decisions_acted_on(conn, run.id):
-            return f"It is too late to cancel {run.id}: it is already being carried out."
-        return None
+        if self._acts_by_ledger(run):
+            begun = bool(await attempts.decisions_acted_on(conn, run.id))
+        else:
+            begun = any(
+                each.request.id == before and each.reached_the_graph for each in view.requests
+            )
+        return (
+            f"It is too late to cancel {run.id}: it is already being carried out."
+            if begun
+            else None
+        )
 
     def _acts_by_ledger(self, run: Run) -> bool:
         return run.workflow in self.catalog and self.catalog[run.workflow].acts_by_ledger

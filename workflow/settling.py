@@ -2,7 +2,7 @@
 
 from collections.abc import Set
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Literal
 
 from signoff.store import audit, decisions, messages, runs
@@ -12,7 +12,7 @@ from signoff.workflow import progress
 from signoff.workflow.active import TakenOver
 from signoff.workflow.clock import now
 from signoff.workflow.interrupts import Parked, Pending, Position
-from signoff.workflow.opening import open_request
+from signoff.workflow.opening import draft, open_request
 from signoff.workflow.policy import Policy
 from signoff.workflow.views import RequestView, RunView, view_run
 
@@ -29,6 +29,17 @@ def deliverable(view: RequestView, position: Position, acted_on: Set[str]) -> Pe
     return pending if acted or pending.digest == view.request.digest else None
 
 
+async def end_holds(conn: Connection, view: RunView) -> RunView:
+    """Under the run's lock, so that a Stop comes either before this, and wins, or too late."""
+    over = [each for each in view.requests if each.held_until and each.held_until <= now()]
+    for request in over:
+        assert request.decision
+        await decisions.end_hold(conn, request.decision.id)
+        await audit.add(conn, "hold_ended", view.run.id, now(), request_id=request.request.id)
+        await messages.redraw(conn, request.request.id, now())
+    return await view_run(conn, view.run) if over else view
+
+
 @dataclass(frozen=True)
 class Settlement:
     conn: Connection
@@ -39,27 +50,27 @@ class Settlement:
         async with self.conn.transaction():
             view = await self._lock()
             asked = await self._review_requests(view, position, acted_on)
+            opened = []
             for pending in position.pending.values():
                 if pending.id not in asked:
-                    rule = policy.rule_for(view.run.workflow, view.run.requested_by)
-                    await open_request(
-                        self.conn, view.run, pending.question(), rule, pending.id, pending.digest
-                    )
+                    opened.append(await self._open(view.run, pending, policy))
 
-            woken = bool(position.nodes) and view.run.wakes != self.began.wakes
+            decided_at_once = any(request.decision for request in opened)
+            woken = bool(position.nodes) and (decided_at_once or view.run.wakes != self.began.wakes)
             blocked_at = (view.run.blocked_at or now()) if position.parked else None
-            waits = [_wait(parked, now() - (blocked_at or now())) for parked in position.parked]
+            looks = [_next_look(parked, blocked_at or now()) for parked in position.parked]
+            looks += [request.held_until for request in view.requests if request.held_until]
             status: RunStatus = "waiting" if position.nodes else "finished"
             run = replace(
                 view.run,
-                status="running" if woken or waits else status,
+                status="running" if woken or looks else status,
                 blocked=" ".join(parked.why for parked in position.parked) or None,
                 blocked_at=blocked_at,
                 graph_values=position.values,
                 paused_in=position.nodes,
                 # A parked node gets no answer; being run again is what lets it go on.
-                unsettled=bool(waits),
-                due_at=now() if woken else now() + min(waits) if waits else None,
+                unsettled=bool(position.parked),
+                due_at=now() if woken else min(looks, default=None),
             )
             await self._save(view, run)
             return woken
@@ -70,6 +81,22 @@ class Settlement:
             view = await self._lock()
             run = replace(view.run, status=status, error=why, due_at=None)
             await self._save(view, replace(run, blocked=None, blocked_at=None))
+
+    async def put_off(self, why: str) -> None:
+        """For a passing fault of ours. The run stays unsettled, and is tried again shortly."""
+        async with self.conn.transaction():
+            view = await self._lock()
+            blocked_at = view.run.blocked_at or now()
+            due_at = _next_look(Parked(why, seconds=2), blocked_at)
+            await self._save(
+                view, replace(view.run, blocked=why, blocked_at=blocked_at, due_at=due_at)
+            )
+
+    async def _open(self, run: Run, pending: Pending, policy: Policy) -> RequestView:
+        question = pending.question()
+        rule = policy.rule_for(run.workflow, question, run.requested_by)
+        view = draft(run, question, rule, now(), interrupt_id=pending.id, digest=pending.digest)
+        return await open_request(self.conn, view)
 
     async def _lock(self) -> RunView:
         run = await runs.lock(self.conn, self.began.id)
@@ -108,6 +135,6 @@ class Settlement:
             await progress.tell_result(self.conn, run, run.requested_by)
 
 
-def _wait(parked: Parked, so_far: timedelta) -> timedelta:
+def _next_look(parked: Parked, since: datetime) -> datetime:
     """The longer a node has waited, the less often it is run to look."""
-    return max(timedelta(seconds=parked.seconds), min(so_far / 4, LONGEST_PARK))
+    return now() + max(timedelta(seconds=parked.seconds), min((now() - since) / 4, LONGEST_PARK))

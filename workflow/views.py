@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from signoff.store import decisions, messages, requests, runs, votes
 from signoff.store.records import DecisionRecord, Message, Request, Run, Vote
@@ -31,7 +32,28 @@ class RequestView:
     @property
     def reached_the_graph(self) -> bool:
         """Whether the graph has had the decision, or may have."""
-        return self.decision is not None and bool(self.decision.delivered_at or self.run.unsettled)
+        if self.decision is None or self.decision.deliver_at:
+            return False
+        return bool(self.decision.delivered_at or self.run.unsettled)
+
+    @property
+    def held_until(self) -> datetime | None:
+        return self.undelivered.deliver_at if self.undelivered else None
+
+    @property
+    def approver_names(self) -> tuple[str, ...]:
+        return self.rule.approvers + (self.rule.escalate_to if self.request.escalated else ())
+
+    @property
+    def voters(self) -> list[str]:
+        return [vote.voter_id for vote in self.votes]
+
+    @property
+    def barred_requester(self) -> str | None:
+        return None if self.rule.self_approval else self.run.requested_by
+
+    def has_lapsed(self, now: datetime) -> bool:
+        return self.request.expires_at is not None and now >= self.request.expires_at
 
     @property
     def undelivered(self) -> DecisionRecord | None:
@@ -70,10 +92,16 @@ async def view_run(conn: Connection, run: Run) -> RunView:
 
 
 async def view_request(conn: Connection, id: str, *, lock: bool = False) -> RequestView | None:
-    if (request := await requests.find(conn, id)) is None:
-        return None
-    run = await (runs.lock if lock else runs.get)(conn, request.run_id)
-    return next(view for view in (await view_run(conn, run)).requests if view.request.id == id)
+    return next(iter(await view_requests(conn, [id], lock=lock)), None)
+
+
+async def view_requests(
+    conn: Connection, ids: Sequence[str], *, lock: bool = False
+) -> list[RequestView]:
+    """Those that exist, in the order given. `lock` locks their runs before anything is read."""
+    owners = await view_runs(conn, await runs.of_requests(conn, ids, lock=lock))
+    views = {view.request.id: view for owner in owners for view in owner.requests}
+    return [views[id] for id in ids if id in views]
 
 
 async def view_runs(conn: Connection, of: Sequence[Run]) -> list[RunView]:

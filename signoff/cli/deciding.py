@@ -11,9 +11,8 @@ from signoff.cli.outcome import conclude, finish
 from signoff.cli.reading import Standing
 from signoff.settings.environment import Environment
 from signoff.store.records import Choice
-from signoff.wiring import Services
 from signoff.workflow import typed
-from signoff.workflow.approvals import OUTCOME_OF, Ballot, Verdict
+from signoff.workflow.approvals import Ballot, Verdict
 from signoff.workflow.errors import Refused
 from signoff.workflow.policy import Refusal, Voter
 from signoff.workflow.views import RunView, find_run, view_run
@@ -57,17 +56,16 @@ def resolve(
         async with services() as opened:
             voter = await identify(opened.setup.env, user)
             verdict = await opened.need_refunds().resolver.resolve(id, voter, paid)
-            said = _said(opened, verdict, voter) if verdict else "That is already on record."
+            said = (
+                as_plain(wording.verdict(verdict, voter.id))
+                if verdict
+                else "That is already on record."
+            )
             if verdict and verdict.refusal:
                 raise Refused(said)
             return await conclude(opened, id, said, here=False)
 
     finish(run(work()), as_json)
-
-
-def _said(opened: Services, verdict: Verdict, voter: Voter) -> str:
-    eligible = opened.approvals.policy.eligible(verdict.view) if verdict.view else set()
-    return as_plain(wording.verdict(verdict, voter.id, eligible))
 
 
 async def identify(env: Environment, user: str) -> Voter:
@@ -92,12 +90,18 @@ async def _vote(
             view = await view_run(conn, await find_run(conn, id))
         voter = await identify(opened.setup.env, user)
         verdict = await opened.approvals.vote(_meant(view, request), voter, Ballot(choice, reason))
-        assert verdict.view
-        said = _said(opened, verdict, voter)
-        agrees = verdict.view.request.status == OUTCOME_OF[choice]
-        if verdict.refusal and not (verdict.refusal == Refusal.ALREADY_SETTLED and agrees):
+        said = as_plain(wording.verdict(verdict, voter.id))
+        if verdict.refusal and not _is_harmless_repeat(verdict, choice):
             raise Refused(said)
         return await conclude(opened, view.run.id, said, here=here)
+
+
+def _is_harmless_repeat(verdict: Verdict, choice: Choice) -> bool:
+    if verdict.refusal == Refusal.ALREADY_VOTED:
+        return choice == "approve"
+    wanted = "approved" if choice == "approve" else "rejected"
+    stands = verdict.view is not None and verdict.view.request.status == wanted
+    return verdict.refusal == Refusal.ALREADY_SETTLED and stands
 
 
 def _meant(view: RunView, named: str | None) -> str:

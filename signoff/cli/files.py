@@ -1,6 +1,7 @@
 """`init` and `manifest`."""
 
 from importlib.resources import files
+from pathlib import Path
 from typing import Annotated
 from urllib.parse import urlsplit
 
@@ -9,10 +10,12 @@ import yaml
 
 from signoff.bot.manifest import manifest as manifest_for
 from signoff.cli.invocation import AsJson, show
-from signoff.settings.config import read_config
+from signoff.settings.config import Config, read_config
 from signoff.settings.environment import read_environment
 from signoff.settings.schema import ConfigFile
 from signoff.workflow.errors import ConfigError, Refused
+from signoff.workflow.membership import user_groups_in
+from signoff.workflow.policy import Policy
 
 ROUTE = "/slack/events"
 
@@ -37,8 +40,12 @@ def manifest(
 ) -> None:
     env = read_environment()
     named = "signoff_config" in env.model_fields_set or env.signoff_config.exists()
-    config = read_config(env.signoff_config).file if named else ConfigFile()
-    document = manifest_for(config.slack.command, url and _events_url(url))
+    config = read_config(env.signoff_config) if named else Config(Path(), ConfigFile(), Policy())
+    document = manifest_for(
+        config.file.slack.command,
+        url and _events_url(url),
+        user_groups=bool(user_groups_in(config.policy)),
+    )
     show(document, yaml.safe_dump(document, sort_keys=False).rstrip(), as_json)
 
 

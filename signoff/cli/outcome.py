@@ -14,8 +14,9 @@ BUSY_THREAD_SECONDS = 0.2
 async def conclude(services: Services, run_id: str, said: str, *, here: bool) -> Standing:
     if here:
         await _advance(services, run_id)
+    policy = await services.policy.current()
     async with services.db.snapshot() as conn:
-        standing = await read_standing(conn, run_id, services.setup.config.policy)
+        standing = await read_standing(conn, run_id, policy)
     failed = here and standing.document["error"] is not None
     return Standing(standing.document, f"{said}\n{standing.text}", failed)
 
@@ -30,6 +31,6 @@ async def _advance(services: Services, run_id: str) -> None:
     from signoff.workflow.runner import Runner
 
     async with services.run_connections(1) as run_db:
-        runner = Runner(services.db, run_db, services.setup.config.policy, services.catalog)
+        runner = Runner(services.db, run_db, services.policy, services.catalog)
         while not await runner.advance(run_id):  # noqa: ASYNC110
             await asyncio.sleep(BUSY_THREAD_SECONDS)

@@ -11,7 +11,6 @@ from signoff.cli.invocation import AsJson, Here, RunId, run, services
 from signoff.cli.outcome import conclude, finish
 from signoff.cli.reading import Standing
 from signoff.store.records import Actor
-from signoff.workflow.errors import Refused
 
 
 def retry(id: RunId, here: Here = False, as_json: AsJson = False) -> None:
@@ -32,10 +31,8 @@ def cancel(
 ) -> None:
     async def work() -> Standing:
         async with services() as opened:
-            person = None if user is None else await identify(opened.setup.env, user)
-            if person and person.barred:
-                raise Refused(wording.BARRED[person.barred])
-            change = await opened.runs.cancel(id, person.actor if person else Actor(None, "cli"))
+            by = Actor(None, "cli") if user is None else await identify(opened.setup.env, user)
+            change = await opened.runs.cancel(id, by)
             said = as_plain(wording.cancelled(change))
             return await conclude(opened, change.run.id, said, here=False)
 

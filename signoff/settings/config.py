@@ -10,11 +10,11 @@ from pathlib import Path
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from signoff.settings.schema import ConfigFile, PaymentsTable, RuleTable, suggestion
+from signoff.settings.rules import policy_of
+from signoff.settings.schema import ConfigFile, PaymentsTable, suggestion
 from signoff.workflow.errors import ConfigError
 from signoff.workflow.graphs.refund.question import REFUND
-from signoff.workflow.policy import USER_ID, Policy
-from signoff.workflow.rules import Rule
+from signoff.workflow.policy import Policy
 
 PROVIDERS = ["simulated", "stripe"]
 STRIPE_KEEPS_KEYS = timedelta(hours=24)
@@ -46,7 +46,11 @@ def read_config(path: Path) -> Config:
         text = path.read_text(encoding="utf-8-sig")
         file = ConfigFile.model_validate(tomllib.loads(text))
         _check_payments(file.payments)
-        return Config(path, file, _policy(file))
+        if REFUND in file.workflows:
+            raise ConfigError(
+                f"workflows.{REFUND}: that is the built-in workflow's name. Rename it."
+            )
+        return Config(path, file, policy_of(file, [REFUND, *file.workflows]))
     except FileNotFoundError:
         problem = "there is no such file. Write one with `signoff init`, or set SIGNOFF_CONFIG."
     except OSError as error:
@@ -92,33 +96,3 @@ def _check_payments(table: PaymentsTable | None) -> None:
             "payments.resend_within: Stripe may forget a key after 24 hours, and a resend would "
             'then pay twice. Use "23h" or less.'
         )
-
-
-def _policy(file: ConfigFile) -> Policy:
-    if REFUND in file.workflows:
-        raise ConfigError(f"workflows.{REFUND}: that name is the built-in workflow's. Rename it.")
-    for name, members in file.groups.items():
-        if not members:
-            raise ConfigError(f"groups.{name} is empty. Add a user id, or remove the group.")
-    rules = [_rule(file, table, number) for number, table in enumerate(file.rules, start=1)]
-    return Policy(rules, file.groups)
-
-
-def _rule(file: ConfigFile, table: RuleTable, number: int) -> Rule:
-    key = f"rules[{number}]"
-    if table.workflow not in (workflows := [REFUND, *file.workflows]):
-        raise ConfigError(
-            f"{key}.workflow: there is no workflow named {table.workflow!r}. "
-            + suggestion(table.workflow, workflows)
-        )
-    if not table.approvers:
-        raise ConfigError(f"{key}.approvers is empty, so nobody could approve. Name a group.")
-    for name in table.approvers:
-        if name not in file.groups and not USER_ID.fullmatch(name):
-            raise ConfigError(
-                f"{key}.approvers: {name!r} is neither a user id nor a group under [groups]. "
-                + suggestion(name, list(file.groups))
-            )
-    return Rule(
-        table.name or f"rule {number}", table.workflow, tuple(table.approvers), table.channel
-    )

@@ -5,10 +5,21 @@ from datetime import timedelta
 from difflib import get_close_matches
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    model_validator,
+)
 
 from signoff.workflow import typed
-from signoff.workflow.policy import USER_ID
+from signoff.workflow.amounts import parse_money
+from signoff.workflow.errors import BadInput
+from signoff.workflow.money import Money
+from signoff.workflow.policy import SLACK_ID
 
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}
 
@@ -20,7 +31,7 @@ def suggestion(word: str, known: list[str]) -> str:
 
 
 def _duration(text: Any) -> timedelta:
-    found = re.fullmatch(r"([0-9]{1,6}(?:\.[0-9]+)?) ?([smhd])", typed.trim(str(text)))
+    found = re.fullmatch(r"([0-9]{1,5}(?:\.[0-9]+)?) ?([smhd])", typed.trim(str(text)))
     if not found or not float(found[1]):
         raise ValueError(f'{text!r} is not a length of time. Write it like "90s", "4h" or "3d".')
     return timedelta(**{_UNITS[found[2]]: float(found[1])})
@@ -36,13 +47,33 @@ def _shaped(pattern: str | re.Pattern[str], what: str) -> AfterValidator:
 
 
 def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
+    return value if isinstance(value, list | dict) else [value]
+
+
+def _some(values: list[Any]) -> list[Any]:
+    if not values:
+        raise ValueError("it is empty, which could mean all or none. Fill it, or remove the key.")
+    return values
+
+
+def _or_never(text: Any) -> timedelta | None:
+    return None if typed.trim(str(text)).lower() == "never" else _duration(text)
+
+
+def _limit(text: Any) -> Money:
+    try:
+        return parse_money(str(text))
+    except BadInput as bad:
+        raise ValueError(str(bad)) from None
 
 
 Duration = Annotated[timedelta, BeforeValidator(_duration)]
+DurationOrNever = Annotated[timedelta | None, BeforeValidator(_or_never)]
+Limit = Annotated[Money, PlainValidator(_limit)]
 Name = Annotated[str, AfterValidator(typed.trim)]
 Names = Annotated[list[Name], BeforeValidator(_listed)]
-Member = Annotated[str, _shaped(USER_ID, "a Slack user id such as U012AB3CD")]
+SomeNames = Annotated[Names, AfterValidator(_some)]
+Member = Annotated[str, _shaped(SLACK_ID, "a Slack user id (U012AB3CD) or user group id (S...)")]
 Channel = Annotated[
     str, _shaped("[CG][A-Z0-9]+", "a channel id such as C012AB3CD, from the channel's details")
 ]
@@ -75,9 +106,19 @@ class PaymentsTable(Table):
 
 class RuleTable(Table):
     workflow: Name
-    approvers: Names
+    approvers: Names = []
     name: Name | None = None
     channel: Channel | None = None
+    tool: Name | None = None
+    requesters: SomeNames = []
+    up_to: Annotated[list[Limit], BeforeValidator(_listed), AfterValidator(_some)] = []
+    approvals: int = Field(default=1, ge=0)
+    self_approval: bool = False
+    expires_after: DurationOrNever = timedelta(days=7)
+    remind_every: DurationOrNever = None
+    escalate_after: DurationOrNever = None
+    escalate_to: SomeNames = []
+    hold: DurationOrNever = None
 
 
 class WorkflowTable(Table):

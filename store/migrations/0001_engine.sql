@@ -44,12 +44,32 @@ CREATE TABLE requests (
                                    'superseded', 'cancelled')),
     note         text,   -- why it was superseded or cancelled
     report       text,   -- what the graph says came of it
+    replaces     text REFERENCES requests,   -- an edit keeps that one's interrupt and digest
+    edited_by    text,
     opened_at    timestamptz NOT NULL,
+    expires_at   timestamptz,
+    remind_at    timestamptz,
+    escalate_at  timestamptz,
+    escalated    boolean NOT NULL DEFAULT false,
     closed_at    timestamptz,
     closed_by    text,   -- who superseded or cancelled it, if a person did
     CONSTRAINT only_open_requests_are_unclosed CHECK ((status = 'open') = (closed_at IS NULL))
 );
 CREATE INDEX requests_by_run ON requests (run_id, seq);
+CREATE INDEX requests_due ON requests (least(expires_at, remind_at, escalate_at))
+    WHERE status = 'open';
+
+-- An index of open requests, under each name that their rule lists. It grants nothing.
+CREATE TABLE inbox (
+    request_id text NOT NULL REFERENCES requests,
+    approver   text NOT NULL,
+    barred     text,                           -- the requester, unless they may approve
+    voters     text[] NOT NULL DEFAULT '{}',
+    urgent_at  timestamptz NOT NULL,
+    opened_at  timestamptz NOT NULL,
+    PRIMARY KEY (request_id, approver)
+);
+CREATE INDEX inbox_by_urgency ON inbox (approver, urgent_at, opened_at);
 
 CREATE TABLE votes (
     request_id text NOT NULL REFERENCES requests,
@@ -59,6 +79,7 @@ CREATE TABLE votes (
     cast_at    timestamptz NOT NULL,
     CONSTRAINT one_vote_per_person PRIMARY KEY (request_id, voter_id)
 );
+CREATE INDEX votes_by_voter ON votes (voter_id, cast_at);
 
 CREATE TABLE decisions (
     id           text PRIMARY KEY,
@@ -69,6 +90,7 @@ CREATE TABLE decisions (
     reason       text,
     response     json,   -- what was entered in the request's form
     decided_at   timestamptz NOT NULL,
+    deliver_at   timestamptz,   -- while this is set, the graph has not had it and Stop wins
     delivered_at timestamptz
 );
 
@@ -91,7 +113,7 @@ CREATE TABLE messages (
     kind         text NOT NULL,
     run_id       text NOT NULL REFERENCES runs,
     request_id   text REFERENCES requests,
-    recipient    text,                       -- a channel or a person; NULL is the default channel
+    recipient    text,                       -- a channel or a person; NULL is the default for its kind
     channel      text,                       -- where it was, or may have been, posted
     ts           text,
     intent_at    timestamptz,                -- a post began that has not been accounted for
@@ -127,6 +149,16 @@ CREATE TABLE audit (
     detail      json NOT NULL
 );
 CREATE INDEX audit_by_run ON audit (run_id, id);
+CREATE INDEX audit_by_time ON audit (at);
+
+CREATE FUNCTION refuse_audit_change() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    RAISE EXCEPTION 'The audit is append-only: % is refused.', TG_OP;
+END
+$$;
+CREATE TRIGGER audit_is_append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON audit
+    FOR EACH STATEMENT EXECUTE FUNCTION refuse_audit_change();
+ALTER TABLE audit ENABLE ALWAYS TRIGGER audit_is_append_only;
 
 CREATE TABLE workers (
     name    text PRIMARY KEY,   -- also the application_name of its connections

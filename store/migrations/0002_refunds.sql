@@ -2,6 +2,7 @@ CREATE TABLE refunds (
     run_id         text PRIMARY KEY REFERENCES runs,
     order_id       text NOT NULL,   -- the provider's one id for the order: claims use this
     order_name     text NOT NULL,   -- what people call it
+    asked_minor    bigint NOT NULL, -- before any edit
     amount_minor   bigint NOT NULL CONSTRAINT refunds_are_positive CHECK (amount_minor > 0),
     currency       text NOT NULL,
     reason         text,
@@ -10,6 +11,7 @@ CREATE TABLE refunds (
                                      'rejected', 'expired', 'cancelled', 'failed')),
     order_shown    json NOT NULL,   -- the order as the current card shows it
     order_before   json,            -- and as the card before it did, if the order changed
+    question       json,            -- what approvers are asked, fixed before they are
     decision_id    text REFERENCES decisions,
     receipt        text,
     moved_at       timestamptz NOT NULL,         -- when the status last changed

@@ -1,7 +1,5 @@
 import asyncio
-from datetime import UTC, datetime, timedelta
-
-from freezegun import freeze_time
+from datetime import datetime, timedelta
 
 from tests.cast import LEE, PRIYA, REFUNDS, SAM
 
@@ -68,14 +66,10 @@ async def test_a_rejection_needs_a_reason_and_pays_nothing(shop, slack):
 async def test_a_decision_made_fourteen_hours_later_is_carried_out(shop):
     card = await shop.ask()
     await shop.until_quiet()
-    await shop.stop()
 
-    morning = datetime.now(UTC) + timedelta(hours=14)
-    with freeze_time(morning, tick=True, real_asyncio=True):
-        await shop.start()
+    async with shop.later(hours=14):
         await card.click("approve", as_user=PRIYA)
         await card.until_it_says("Refunded $180.00")
-        await shop.stop()
 
     (request,) = (await shop.status("T1"))["requests"]
     opened, decided = map(datetime.fromisoformat, (request["opened_at"], request["decided_at"]))

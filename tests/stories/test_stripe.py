@@ -2,11 +2,9 @@
 
 import asyncio
 import shutil
-from datetime import UTC, datetime, timedelta
 
 import aiohttp
 import pytest
-from freezegun import freeze_time
 
 from tests.cast import LEE, PRIYA, REFUNDS, SAM, paying_with
 from tests.conftest import ROOT
@@ -106,13 +104,12 @@ async def test_a_refund_that_fails_days_later_is_told_and_not_reissued(shop, str
     await card.until_it_says("Refunded")
     await shop.stop()
 
-    with freeze_time(datetime.now(UTC) + timedelta(days=9), tick=True, real_asyncio=True):
-        await stripe.fail(stripe.refunds[0], "expired_or_canceled_card")
-        await shop.start()
+    await stripe.fail(stripe.refunds[0], "expired_or_canceled_card")
+
+    async with shop.later(days=9):
         await card.until_it_says("The refund of $180.00 failed")
         for person in (SAM, PRIYA, LEE):
             await slack.until_told(person, "The refund of $180.00 failed")
-        await shop.stop()
 
     assert (await shop.status("T1"))["business"]["status"] == "failed"
     assert await shop.sql("SELECT look_at FROM refunds") == [{"look_at": None}]

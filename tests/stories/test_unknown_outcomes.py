@@ -1,9 +1,6 @@
 """Refunds of which nobody knows, at first, whether they were paid."""
 
-from datetime import UTC, datetime, timedelta
-
 import pytest
-from freezegun import freeze_time
 
 from tests.cast import LEE, NOOR, PRIYA, REFUNDS, SAM, paying_with
 from tests.conftest import ROOT
@@ -20,10 +17,6 @@ async def unknown(shop, config=None):
     await card.click("approve", as_user=PRIYA)
     await eventually(lambda: shop.audit("refund_reconciling"))
     return card
-
-
-def later(**gap):
-    return freeze_time(datetime.now(UTC) + timedelta(**gap), tick=True, real_asyncio=True)
 
 
 def sends(stripe):
@@ -125,12 +118,9 @@ async def test_a_refund_made_by_hand_meanwhile_stops_the_resend(idle_shop, strip
 async def test_once_stripe_may_have_forgotten_the_key_a_person_is_asked(idle_shop, stripe):
     stripe.faults.drop("create_refund")
     await unknown(idle_shop, UNHURRIED)
-    await idle_shop.stop()
 
-    with later(hours=23, minutes=1):
-        await idle_shop.start()
+    async with idle_shop.later(hours=23, minutes=1):
         assert "too late to send it again" in (await idle_shop.next_card()).shown
-        await idle_shop.stop()
 
     assert len(sends(stripe)) == 1
     assert (await idle_shop.status("T1"))["business"]["status"] == "reconciling"
@@ -168,12 +158,9 @@ async def test_a_provider_that_never_answers_is_not_asked_for_ever(idle_shop, st
     stripe.faults.drop("create_refund")
     stripe.faults.server_error("list_refunds", times=None)
     await unknown(idle_shop, UNHURRIED)
-    await idle_shop.stop()
 
-    with later(days=36):
-        await idle_shop.start()
+    async with idle_shop.later(days=36):
         await idle_shop.next_card()
-        await idle_shop.stop()
 
     rows = await idle_shop.sql("SELECT status, look_at FROM refunds")
     assert rows == [{"status": "reconciling", "look_at": None}]

@@ -52,15 +52,18 @@ async def test_a_failed_look_up_approves_nothing(shop, slack):
     await assert_refused(shop, card, PRIYA, "could not confirm who you are", "unverified")
 
 
-@pytest.mark.parametrize("config", [CONFIG, CONFIG.replace('["leads"]', f'["{PRIYA}", "{LEE}"]')])
-async def test_who_approves_counts_at_the_click(idle_shop, config):
+@pytest.mark.parametrize(
+    ("approvers", "successor"), [('["leads"]', NOOR), (f'["{PRIYA}", "{LEE}"]', LEE)]
+)
+async def test_who_approves_counts_at_the_click(idle_shop, approvers, successor):
+    config = CONFIG.replace('["leads"]', approvers)
     await idle_shop.start(config)
     card = await idle_shop.ask()
 
     await idle_shop.start(config.replace(PRIYA, NOOR))
 
     await assert_refused(idle_shop, card, PRIYA, "not an approver", "not_an_approver")
-    await (await card.click("approve", as_user=NOOR)).until_it_says("You approved")
+    await (await card.click("approve", as_user=successor)).until_it_says("You approved")
 
 
 async def test_someone_deactivated_with_the_form_open_cannot_submit_it(shop, slack):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from signoff.workflow.catalog import Workflow
-from signoff.workflow.graphs.refund.books import cancel
+from signoff.workflow.graphs.refund.books import cancel, edit
 from signoff.workflow.graphs.refund.question import REFUND
 from signoff.workflow.graphs.refund.resolving import on_answer
 from signoff.workflow.payments.gateway import Gateway
@@ -16,5 +16,11 @@ def refund_workflow(gateway: Gateway) -> Workflow:
         return graph
 
     return Workflow(
-        REFUND, load, context=gateway, acts_by_ledger=True, on_cancel=cancel, on_answer=on_answer
+        REFUND,
+        load,
+        context=gateway,
+        acts_by_ledger=True,
+        on_cancel=cancel,
+        on_edit=edit,
+        on_answer=on_answer,
     )

@@ -12,6 +12,7 @@ from signoff.workflow import progress
 from signoff.workflow.clock import now
 from signoff.workflow.graphs.refund.question import amount_of
 from signoff.workflow.payments import Receipt
+from signoff.workflow.views import RequestView
 
 NOTHING_PAID = "Nothing was paid."
 
@@ -92,6 +93,13 @@ async def cancel(conn: Connection, run: Run) -> None:
     refund = await refunds.get(conn, run.id)
     if refund.status in ("awaiting_approval", "paying"):
         await settle(conn, refund, "cancelled", NOTHING_PAID)
+
+
+async def edit(conn: Connection, view: RequestView) -> None:
+    """For the record alone: what is paid is read from the request that gets approved."""
+    assert view.question.amount
+    refund = await refunds.get(conn, view.run.id)
+    await refunds.save(conn, replace(refund, amount_minor=view.question.amount.minor))
 
 
 async def wake_others(db: Database, refund: Refund) -> None:

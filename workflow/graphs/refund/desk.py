@@ -14,7 +14,8 @@ from signoff.workflow.clock import now
 from signoff.workflow.errors import BadInput, Refused
 from signoff.workflow.graphs.refund import books
 from signoff.workflow.graphs.refund.line import read_amount, split_line
-from signoff.workflow.graphs.refund.question import REFUND, amount_of, why_not
+from signoff.workflow.graphs.refund.question import REFUND, amount_of, question_about, why_not
+from signoff.workflow.membership import LivePolicy
 from signoff.workflow.money import Money
 from signoff.workflow.payments import Order, TryLater, UnknownOrder
 from signoff.workflow.payments.gateway import Gateway
@@ -32,7 +33,7 @@ class Asked:
 @dataclass(frozen=True)
 class RefundDesk:
     db: Database
-    policy: Policy
+    policy: LivePolicy
     gateway: Gateway
 
     async def submit(
@@ -65,7 +66,7 @@ class RefundDesk:
 
     async def _look_up(self, name: str) -> Order:
         name = typed.identifier(name, "order", "order id")
-        self.policy.rules_of(REFUND)
+        self.policy.configured.rules_of(REFUND)
         try:
             return await self.gateway.read_order(name)
         except UnknownOrder as unknown:
@@ -81,11 +82,13 @@ class RefundDesk:
             order.id,
             order.name,
             amount.minor,
+            amount.minor,
             amount.currency,
             reason,
             order.to_json(),
             now(),
         )
+        policy = await self.policy.current()
         async with self.db.transaction() as conn:
             await refunds.lock_order(conn, order.id)
             if id is None:
@@ -93,9 +96,11 @@ class RefundDesk:
                     if _asks_the_same(other, refund):
                         return Asked(await runs.get(conn, other.run_id), other, is_new=False)
                 refund = replace(refund, run_id=await runs.unused_id(conn))
-            return await self._add(conn, refund, order, by)
+            return await self._add(conn, refund, order, by, policy)
 
-    async def _add(self, conn: Connection, refund: Refund, order: Order, by: Actor) -> Asked:
+    async def _add(
+        self, conn: Connection, refund: Refund, order: Order, by: Actor, policy: Policy
+    ) -> Asked:
         state = {"task_id": refund.run_id, "status": refund.status}
         started = await add_run(conn, refund.run_id, REFUND, state, by)
         if not started.made:
@@ -106,7 +111,8 @@ class RefundDesk:
         # order. A refusal rolls the run back.
         if problem := why_not(amount_of(refund), order):
             raise BadInput("amount", problem)
-        self.policy.rule_for(REFUND, by.id)
+        unsettled = await refunds.unsettled_on(conn, order.id)
+        policy.rule_for(REFUND, question_about(refund, unsettled), by.id)
         await refunds.add(conn, refund)
         await books.announce(conn, refund, None)
         return Asked(started.run, refund, is_new=True)
@@ -114,6 +120,7 @@ class RefundDesk:
 
 def _asks_the_same(one: Refund, other: Refund) -> bool:
     def gist(refund: Refund) -> tuple[object, ...]:
-        return refund.order_id, amount_of(refund), (refund.reason or "").casefold().split()
+        reason = (refund.reason or "").casefold().split()
+        return refund.order_id, refund.asked_minor, refund.currency, reason
 
     return gist(one) == gist(other)

@@ -12,12 +12,13 @@ from langgraph.runtime import Runtime
 
 from signoff.store import refunds
 from signoff.workflow.active import this_run
-from signoff.workflow.ask import ask, park
+from signoff.workflow.ask import park, put
 from signoff.workflow.graphs.refund import books
 from signoff.workflow.graphs.refund.payout import OrderBusy, Payout
 from signoff.workflow.graphs.refund.question import amount_of, question_about, why_not
 from signoff.workflow.payments import TryLater, UnknownOrder
 from signoff.workflow.payments.gateway import Gateway
+from signoff.workflow.question import Question
 
 PROVIDER_RETRY_SECONDS = 2
 ORDER_RETRY_SECONDS = 5
@@ -29,7 +30,7 @@ class RefundState(TypedDict):
 
 
 async def load(state: RefundState, runtime: Runtime[Gateway]) -> dict[str, str]:
-    """Store the order as the card will show it."""
+    """Fix what the card will ask, from the order as it is now."""
     async with this_run().transaction() as conn:
         refund = await refunds.get(conn, state["task_id"])
     if refund.status != "awaiting_approval":
@@ -46,22 +47,17 @@ async def load(state: RefundState, runtime: Runtime[Gateway]) -> dict[str, str]:
         if problem:
             refund = await books.settle(conn, refund, "failed", f"{problem} {books.NOTHING_PAID}")
         else:
-            await refunds.save(conn, refund)
+            question = question_about(refund, await refunds.unsettled_on(conn, refund.order_id))
+            await refunds.save(conn, replace(refund, question=question.to_json()))
     return {"status": refund.status}
 
 
 async def approve(state: RefundState) -> dict[str, str]:
     # Nothing here may act: this node runs again when the answer arrives.
     async with this_run().transaction() as conn:
-        question = question_about(await refunds.get(conn, state["task_id"]))
-    decision = ask(
-        question.title,
-        fields=question.fields,
-        amount=question.amount,
-        already=question.already,
-        basis=question.basis,
-        test=question.test,
-    )
+        asked = (await refunds.get(conn, state["task_id"])).question
+    assert asked
+    decision = put(Question.from_json(asked))
     return {"status": "awaiting_approval" if decision.outcome == "changed" else decision.outcome}
 
 

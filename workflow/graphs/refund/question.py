@@ -1,18 +1,23 @@
 """What approvers are asked about a refund. Pure."""
 
+from collections.abc import Sequence
+from itertools import takewhile
+
 from signoff.store.refunds import Refund
 from signoff.workflow.money import Money
 from signoff.workflow.payments import Order
-from signoff.workflow.question import Question
+from signoff.workflow.question import AMOUNT, Question
 
 REFUND = "refund"
+MAX_LISTED = 10
 
 
 def amount_of(refund: Refund) -> Money:
     return Money(refund.amount_minor, refund.currency)
 
 
-def question_about(refund: Refund) -> Question:
+def question_about(refund: Refund, unsettled: Sequence[Refund]) -> Question:
+    """`unsettled` is every refund on the order that is still open, in the order of asking."""
     order = Order.from_json(refund.order_shown)
     fields = {
         "Customer": order.customer or "Unknown",
@@ -22,13 +27,25 @@ def question_about(refund: Refund) -> Question:
     }
     if refund.order_before:
         fields = {"What changed": changes(Order.from_json(refund.order_before), order)} | fields
+    if others := [other for other in unsettled if other.run_id != refund.run_id]:
+        listed = ", ".join(
+            f"{other.run_id} for {amount_of(other)}" for other in others[:MAX_LISTED]
+        )
+        fields["Also open"] = listed + " and more" * (len(others) > MAX_LISTED)
+    # Those that the provider does not have yet count toward the tier as well.
+    earlier = takewhile(lambda other: other.run_id != refund.run_id, unsettled)
+    ahead = sum(e.amount_minor for e in earlier if not e.receipt and e.currency == refund.currency)
     return Question(
         f"Refund on order {refund.order_name}",
         fields,
         amount=amount_of(refund),
-        already=order.refunded,
+        already=order.refunded + Money(ahead, order.refunded.currency),
+        step=order.step,
+        repeat=bool(others),
         basis=order.version,
         test=order.test,
+        choices=("approve", "reject", "edit"),
+        editable=(AMOUNT,),
     )
 
 

@@ -17,9 +17,10 @@ from signoff.workflow.clock import now
 from signoff.workflow.graphs.refund import books, resolving
 from signoff.workflow.graphs.refund.resending import may_be_in_flight
 from signoff.workflow.graphs.refund.sending import EFFECT, Sender
+from signoff.workflow.membership import LivePolicy
 from signoff.workflow.payments import TryLater
 from signoff.workflow.payments.gateway import Gateway
-from signoff.workflow.policy import Policy
+from signoff.workflow.policy import USER_ID, Policy
 from signoff.workflow.views import view_run
 
 # A bank can hand a refund back for 30 days. Providers ration reads, so the looks thin out.
@@ -31,11 +32,11 @@ LONGEST_GAP = timedelta(days=1)
 class Reconciler:
     db: Database
     gateway: Gateway
-    policy: Policy
+    policy: LivePolicy
 
     async def look(self, run_id: str) -> None:
         """Ask the provider how the refund stands, if a look is due. Twice, or late, is harmless."""
-        policy = self.policy
+        policy = await self.policy.current()
         async with self.db.transaction() as conn:
             await runs.lock(conn, run_id)
             refund = await refunds.get(conn, run_id)
@@ -109,5 +110,7 @@ class Reconciler:
                 why = "The provider has now said what became of it."
                 await progress.withdraw(conn, question.request, "superseded", why)
             overturned = after.status == "failed" or before.status not in resolving.UNSETTLED
-            approvers = policy.approvers(view.latest) if overturned and view.latest else set()
-            await progress.tell_result(conn, run, run.requested_by, *sorted(approvers))
+            approvers = policy.overseers(view.latest) if overturned and view.latest else set()
+            await progress.tell_result(
+                conn, run, run.requested_by, *sorted(filter(USER_ID.fullmatch, approvers))
+            )

@@ -16,7 +16,7 @@ from signoff.workflow.graphs.refund import books
 from signoff.workflow.graphs.refund.question import REFUND, amount_of
 from signoff.workflow.graphs.refund.resending import may_be_in_flight
 from signoff.workflow.graphs.refund.sending import EFFECT
-from signoff.workflow.opening import open_request
+from signoff.workflow.opening import draft, open_request
 from signoff.workflow.payments.gateway import Gateway
 from signoff.workflow.policy import Policy, Voter
 from signoff.workflow.question import Question
@@ -50,7 +50,8 @@ async def put_question(conn: Connection, refund: Refund, why: str, policy: Polic
         labels={"respond": "It was paid", "reject": "It was not paid"},
         response_schema={"properties": {"receipt": _RECEIPT}, "required": ["receipt"]},
     )
-    return await open_request(conn, view.run, question, policy.rule_for_inquiry(view.latest))
+    rule = policy.rule_for_inquiry(REFUND, view.latest)
+    return (await open_request(conn, draft(view.run, question, rule, now()))).request.id
 
 
 async def on_answer(conn: Connection, view: RequestView, by: Actor) -> None:
@@ -78,7 +79,7 @@ class Resolver:
         receipt = None if receipt is None else typed.identifier(receipt, "paid", "receipt")
         choice: Choice = "respond" if receipt else "reject"
         ballot = Ballot(choice, entered={"receipt": receipt or ""})
-        policy = self.approvals.policy
+        policy = await self.approvals.policy.current()
         async with self.approvals.db.transaction() as conn:
             if (refund := await self._unknown_refund(conn, id, receipt)) is None:
                 return None

@@ -1,0 +1,58 @@
+"""What each kind of message should say now, and where it goes."""
+
+from dataclasses import dataclass
+
+from signoff.bot import cards, wording
+from signoff.bot.markup import Content, context, mrkdwn, plain, section, sentence
+from signoff.store import runs
+from signoff.store.records import Message
+from signoff.store.rows import Connection
+from signoff.workflow.policy import Policy
+from signoff.workflow.views import RequestView, view_request, view_run
+
+
+class NotYet(Exception):
+    """The message goes under a card that is not posted yet."""
+
+
+@dataclass(frozen=True)
+class Draft:
+    channel: str
+    content: Content
+    thread: str | None = None
+    must_exist: bool = False  # posted again if someone deletes it
+
+
+async def draft_of(
+    conn: Connection, message: Message, policy: Policy, default_channel: str
+) -> Draft | None:
+    """None means that there is no longer anything to say."""
+    channel = message.recipient or default_channel
+    view = await view_request(conn, message.request_id) if message.request_id else None
+    if view is None:
+        run = await view_run(conn, await runs.get(conn, message.run_id))
+        return Draft(channel, cards.result(run))
+    if message.kind == "card":
+        return Draft(channel, cards.card(view, policy.eligible(view)), must_exist=view.is_open)
+    if not view.is_open:
+        return None
+    if message.recipient:
+        return Draft(channel, _escalated_to_you(view))
+    if not (view.card and view.card.channel and view.card.ts):
+        raise NotYet
+    waiting_for = policy.eligible(view)
+    if message.kind == "escalation":
+        said = wording.escalation(view, waiting_for & policy.members(view.rule.escalate_to))
+    else:
+        said = wording.reminder(view, waiting_for)
+    return Draft(view.card.channel, sentence(said), thread=view.card.ts)
+
+
+def _escalated_to_you(view: RequestView) -> Content:
+    where = f" in <#{view.card.channel}>, or" if view.card and view.card.ts else ""
+    blocks = [
+        section(plain(view.question.headline, 300)),
+        section(mrkdwn(f"This was escalated to you. Decide it{where} on the Home tab here.")),
+        context(plain(view.run.id), mrkdwn(wording.asked(view))),
+    ]
+    return Content(f"Escalated to you: {view.question.headline} ({view.run.id})", blocks)

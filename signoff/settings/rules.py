@@ -1,0 +1,111 @@
+"""Turns [groups] and [[rules]] into a policy, refusing any that cannot work."""
+
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+
+from signoff.settings.schema import ConfigFile, RuleTable, suggestion
+from signoff.workflow.errors import ConfigError
+from signoff.workflow.graphs.refund.question import REFUND
+from signoff.workflow.money import Money
+from signoff.workflow.policy import SLACK_ID, USER_GROUP_ID, Policy
+from signoff.workflow.rules import Rule
+
+
+def policy_of(file: ConfigFile, workflows: Sequence[str]) -> Policy:
+    for name, members in file.groups.items():
+        if not members:
+            raise ConfigError(f"groups.{name} is empty. Add a user id, or remove the group.")
+    rules: list[Rule] = []
+    policy = Policy(rules, file.groups)
+    for number, table in enumerate(file.rules, start=1):
+        rule = _rule(table, number)
+        if problem := _names_problem(rule, policy, workflows) or _problem(rule, policy):
+            raise ConfigError(f"rules[{number}].{problem}")
+        if hiding := _hidden_by(rule, policy):
+            raise ConfigError(
+                f"rules[{number}] can never apply: {' and '.join(hiding)}, before it, already "
+                "matches all that it would. The first match applies, so move it up or remove it."
+            )
+        rules.append(rule)
+    return policy
+
+
+def _rule(table: RuleTable, number: int) -> Rule:
+    return Rule.from_json(dict(table) | {"name": table.name or f"rule {number}"})
+
+
+def _names_problem(rule: Rule, policy: Policy, workflows: Sequence[str]) -> str | None:
+    if rule.workflow not in workflows:
+        hint = suggestion(rule.workflow, list(workflows))
+        return f"workflow: there is no workflow named {rule.workflow!r}. {hint}"
+    if any(rule.name == earlier.name for earlier in policy.rules):
+        return f"name: an earlier rule is called {rule.name!r} too. Rename one."
+    for key in ("approvers", "requesters", "escalate_to"):
+        for name in getattr(rule, key):
+            if name not in policy.groups and not SLACK_ID.fullmatch(name):
+                hint = suggestion(name, list(policy.groups))
+                return f"{key}: {name!r} is neither a Slack id nor a group under [groups]. {hint}"
+    return None
+
+
+def _problem(rule: Rule, policy: Policy) -> str | None:
+    """The key at fault, and the fix."""
+    ids = policy.ids(rule.approvers + rule.escalate_to)
+    if rule.approvals == 0 and not (rule.requesters and rule.up_to):
+        return "approvals: 0 approves with nobody looking, so it needs both requesters and up_to."
+    if rule.approvals and not rule.approvers:
+        return "approvers is missing or empty, so nobody could approve. Name a group."
+    if rule.approvals > len(ids) and not any(map(USER_GROUP_ID.fullmatch, ids)):
+        return (
+            f"approvals: it needs {rule.approvals}, but its approvers have only {len(ids)} "
+            "members. Add members, or lower approvals."
+        )
+    if len({limit.currency for limit in rule.up_to}) < len(rule.up_to):
+        return "up_to has two limits in one currency. Keep one."
+    if rule.tool and rule.workflow == REFUND:
+        return "tool: a refund names no tool, so this rule would never match. Remove it."
+    if rule.escalate_after and not rule.escalate_to:
+        return "escalate_to is missing, so escalate_after has nobody to add. Name a group."
+    if rule.escalate_to and not rule.escalate_after:
+        return (
+            'escalate_after is missing, so escalate_to is never added. Give a time, such as "8h".'
+        )
+    if rule.escalate_after and rule.expires_after and rule.escalate_after >= rule.expires_after:
+        return "escalate_after: the request would expire first. Shorten it, or raise expires_after."
+    return None
+
+
+def _hidden_by(rule: Rule, policy: Policy) -> list[str]:
+    """The earlier rules that, between them, leave this one nothing to match."""
+    limits: Sequence[Money | None] = rule.up_to or [None]
+    requesters: Sequence[str | None] = sorted(policy.ids(rule.requesters)) or [None]
+    hiding: dict[str, None] = {}
+    for limit in limits:
+        for requester in requesters:
+            covering = (r for r in policy.rules if _covers(r, rule, limit, requester, policy))
+            if (earlier := next(covering, None)) is None:
+                return []
+            hiding[earlier.name] = None
+    return list(hiding)
+
+
+def _covers(
+    earlier: Rule, rule: Rule, limit: Money | None, requester: str | None, policy: Policy
+) -> bool:
+    # A rule that approves by itself passes over repeats, which leaves them to later rules.
+    if earlier.workflow != rule.workflow or (earlier.approvals == 0 and rule.approvals > 0):
+        return False
+    if earlier.requesters and requester not in policy.ids(earlier.requesters):
+        return False
+    if earlier.tool and not (rule.tool and _includes(earlier.tool, rule.tool)):
+        return False
+    if not earlier.up_to:
+        return True
+    ceiling = limit and earlier.limit_in(limit.currency)
+    return limit is not None and ceiling is not None and limit <= ceiling
+
+
+def _includes(pattern: str, other: str) -> bool:
+    """Whether the glob certainly matches all that the other does."""
+    comparable = not set("?[") & set(pattern + other) or not set("*?[") & set(other)
+    return pattern in ("*", other) or (comparable and fnmatchcase(other, pattern))

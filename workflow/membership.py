@@ -1,0 +1,59 @@
+"""The policy, with Slack's user groups as they are now."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Set
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from signoff.workflow.clock import now
+from signoff.workflow.policy import USER_GROUP_ID, Policy
+
+# Slack allows about 20 of these look-ups a minute. An old answer is never used in place of one.
+FRESH = timedelta(seconds=55)
+RETRY = timedelta(seconds=2)
+
+# A group's members, or None if Slack did not say.
+LookUp = Callable[[str], Awaitable[Set[str] | None]]
+
+
+@dataclass(frozen=True)
+class _Answer:
+    asked_at: datetime
+    members: "asyncio.Future[Set[str] | None]"
+
+    def is_usable(self) -> bool:
+        if not self.members.done():
+            return True
+        lasts = RETRY if self.members.result() is None else FRESH
+        return timedelta() <= now() - self.asked_at < lasts
+
+
+class LivePolicy:
+    """With no way to look groups up, people are checked against the config's user ids alone."""
+
+    def __init__(self, configured: Policy, look_up: LookUp | None = None) -> None:
+        self.configured = configured
+        self._look_up = look_up
+        self._answers: dict[str, _Answer] = {}
+        self._ids = user_groups_in(configured)
+
+    async def current(self) -> Policy:
+        """This may call Slack, so it is awaited before a transaction and never inside one."""
+        if not (self._ids and self._look_up):
+            return self.configured
+        for id in self._ids:
+            if id not in self._answers or not self._answers[id].is_usable():
+                self._answers[id] = _Answer(now(), asyncio.ensure_future(self._look_up(id)))
+        answers = dict(self._answers)
+        found = {id: await asyncio.shield(answer.members) for id, answer in answers.items()}
+        return replace(
+            self.configured,
+            user_groups={id: members for id, members in found.items() if members is not None},
+            failed={id for id, members in found.items() if members is None},
+        )
+
+
+def user_groups_in(policy: Policy) -> list[str]:
+    in_rules = (rule.approvers + rule.escalate_to + rule.requesters for rule in policy.rules)
+    names = [*policy.groups, *(name for names in in_rules for name in names)]
+    return sorted(filter(USER_GROUP_ID.fullmatch, policy.ids(names)))

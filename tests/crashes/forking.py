@@ -1,0 +1,75 @@
+"""Real `web` and `worker` processes that start without the seconds that imports take."""
+
+import asyncio
+import json
+import os
+import signal
+import sys
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from tests.waiting import eventually
+
+PARENT = Path(__file__).with_name("fork_parent.py")
+
+
+class Forked:
+    def __init__(self, verb, pid, log):
+        self.verb, self.pid, self.log = verb, pid, log
+        self.url = None
+        self._gone = False
+
+    @property
+    def is_alive(self):
+        self.send(0)
+        return not self._gone
+
+    def send(self, number):
+        # Once it has gone, its id may be another process's.
+        if not self._gone:
+            try:
+                os.kill(self.pid, number)
+            except ProcessLookupError:
+                self._gone = True
+
+    async def came_up(self):
+        """False means that it exited instead, as it does while the database is down."""
+        await eventually(lambda: self._ready_entry() or not self.is_alive, within=90)
+        if (entry := self._ready_entry()) and "port" in entry:
+            self.url = f"http://127.0.0.1:{entry['port']}"
+        return entry is not None
+
+    async def kill(self):
+        self.send(signal.SIGKILL)
+        await eventually(lambda: not self.is_alive)
+
+    def _ready_entry(self):
+        lines = self.log.read_text().split("\n")[:-1]
+        return next((json.loads(line) for line in lines if f'"{self.verb}_ready"' in line), None)
+
+
+@asynccontextmanager
+async def forking():
+    """Yields `fork(shop, verb)`. Whatever it started is killed at the end of the block."""
+    parent = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-P", PARENT),
+        stdin=asyncio.subprocess.PIPE,
+        stdout=asyncio.subprocess.PIPE,
+        start_new_session=True,
+    )
+    in_turn = asyncio.Lock()
+
+    async def fork(shop, verb):
+        async with in_turn:
+            log = shop.folder / f"{verb}-{len(shop.processes)}.log"
+            log.touch()
+            order = {"verb": verb, "env": shop.env, "log": str(log)}
+            parent.stdin.write(json.dumps(order).encode() + b"\n")
+            shop.processes.append(Forked(verb, int(await parent.stdout.readline()), log))
+            return shop.processes[-1]
+
+    try:
+        yield fork
+    finally:
+        parent.stdin.close()
+        await parent.communicate()

@@ -8,13 +8,17 @@ RUN := $(UV) run --frozen
 UV_RELEASE := uv>=0.13.15,<0.14
 PIP_ZIPAPP := https://bootstrap.pypa.io/pip/pip.pyz
 
-.PHONY: demo test lint
+.PHONY: demo test lint chaos
 
 demo: $(FETCHED_UV)
 	$(RUN) signoff demo
 
 test: $(FETCHED_UV)
 	$(RUN) pytest -n 2
+
+# make chaos SEED="1 2 3" REFUNDS=200
+chaos: $(FETCHED_UV)
+	$(RUN) python -m tests.chaos $(or $(SEED),1) --refunds $(or $(REFUNDS),1000)
 
 lint: $(FETCHED_UV)
 	$(RUN) ruff check

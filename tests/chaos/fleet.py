@@ -1,0 +1,62 @@
+"""Two web processes and three workers, each started again when it dies, as a supervisor would."""
+
+import asyncio
+import signal
+from contextlib import contextmanager
+
+from tests.waiting import eventually
+
+VERBS = ("web", "web", "worker", "worker", "worker")
+
+
+class Fleet:
+    def __init__(self, shop, stripe, fork):
+        self.died_unasked: list[str] = []
+        self._shop, self._stripe, self._fork = shop, stripe, fork
+        self._up, self._frozen, self._killed = [], set(), set()
+
+    async def supervise(self):
+        await asyncio.gather(*map(self._keep_running, VERBS))
+
+    async def until_whole(self):
+        await eventually(lambda: len(self._awake(*VERBS)) == len(VERBS), within=90)
+
+    def pick(self, verb, random):
+        """A process that is up and awake, or None."""
+        return random.choice(awake) if (awake := self._awake(verb)) else None
+
+    def kill(self, process):
+        self._killed.add(process)
+        process.send(signal.SIGKILL)
+
+    @contextmanager
+    def frozen(self, process):
+        self._frozen.add(process)
+        process.send(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            process.send(signal.SIGCONT)
+            self._frozen.remove(process)
+
+    def _awake(self, *verbs):
+        harmed = self._frozen | self._killed
+        return [each for each in self._up if each.verb in verbs and each not in harmed]
+
+    async def _keep_running(self, verb):
+        while True:
+            process = await self._fork(self._shop, verb)
+            if await process.came_up():
+                self._up.append(process)
+                self._route()
+                await eventually(lambda process=process: not process.is_alive, within=86400)
+                self._up.remove(process)
+                if process not in self._killed:
+                    self.died_unasked.append(process.log.name)
+            await asyncio.sleep(0.5)
+
+    def _route(self):
+        """Only when one comes up, so that requests go on meeting a dead or a frozen one."""
+        if urls := [each.url for each in self._up if each.url]:
+            self._shop.slack.app_urls = [f"{url}/slack/events" for url in urls]
+            self._stripe.webhook_url = f"{urls[-1]}/stripe/events"

@@ -1,0 +1,146 @@
+"""The faults. They are dealt from shuffled decks, so that even a short run meets most kinds."""
+
+import asyncio
+from contextlib import suppress
+from functools import partial
+from random import Random
+
+TAKEOVER_SECONDS = 10
+
+
+class Storm:
+    def __init__(self, seed, fleet, cluster, slack, stripe, tally):
+        self._seed, self._tally = seed, tally
+        self._fleet, self._cluster, self._slack, self._stripe = fleet, cluster, slack, stripe
+        self._over, self._processes_dealt = asyncio.Event(), asyncio.Event()
+        self._restarting = asyncio.Lock()
+
+    async def blow(self, pace):
+        """Until `stop`, and then until the freezes and holds under way have run their time."""
+        async with asyncio.TaskGroup() as faults:
+            await asyncio.gather(
+                self._deal(faults, "", self._process_deck(), 2 / pace),
+                self._deal(faults, "Slack: ", self._slack_deck(), 0.7 / pace),
+                self._deal(faults, "Stripe: ", self._stripe_deck(), 0.7 / pace),
+            )
+        self._slack.faults.clear()
+        self._stripe.faults.clear()
+
+    async def stop(self):
+        """But not before each fault of a process has been tried."""
+        await self._processes_dealt.wait()
+        self._over.set()
+
+    async def _deal(self, faults, prefix, deck, mean_gap):
+        random = Random(f"{self._seed} {prefix}faults")
+
+        async def play(name, fault, random):
+            # Only what struck is counted: an armed fault may meet no call.
+            struck = await fault(random)
+            self._tally[prefix + name] += struck
+
+        while True:
+            for name, fault in random.sample(deck, len(deck)):
+                await self._pause(random.uniform(0, 2 * mean_gap))
+                if self._over.is_set():
+                    return
+                faults.create_task(play(name, fault, Random(random.random())))
+            if not prefix:
+                self._processes_dealt.set()
+
+    async def _pause(self, seconds):
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._over.wait(), seconds)
+
+    def _process_deck(self):
+        long = (TAKEOVER_SECONDS + 2, TAKEOVER_SECONDS + 5)
+        return [
+            *[("workers killed", partial(self._kill, "worker"))] * 6,
+            *[("web processes killed", partial(self._kill, "web"))] * 3,
+            *[("workers frozen briefly", partial(self._freeze, "worker", (0.5, 6)))] * 2,
+            ("workers frozen past the takeover", partial(self._freeze, "worker", long)),
+            ("web processes frozen", partial(self._freeze, "web", (0.5, 6))),
+            ("database restarts", self._restart),
+        ]
+
+    async def _kill(self, verb, random):
+        if process := self._fleet.pick(verb, random):
+            self._fleet.kill(process)
+        return bool(process)
+
+    async def _freeze(self, verb, seconds, random):
+        if process := self._fleet.pick(verb, random):
+            with self._fleet.frozen(process):
+                await asyncio.sleep(random.uniform(*seconds))
+        return bool(process)
+
+    async def _restart(self, random):
+        async with self._restarting:
+            await asyncio.to_thread(self._cluster.stop, immediate=random.random() < 0.7)
+            await asyncio.sleep(random.uniform(0, 1.5))
+            await asyncio.to_thread(self._cluster.start)
+        return 1
+
+    def _slack_deck(self):
+        faults, once, held = self._slack.faults, self._once, self._held
+        deck = [("calls in an outage", self._spell(faults.server_error, "*"))]
+        for method in ("chat.postMessage", "chat.update"):
+            deck += [
+                ("lost reply", once(faults.lose_reply, method)),
+                ("dropped call", once(faults.drop, method)),
+                ("5xx", once(faults.server_error, method)),
+                ("5xx after acting", once(faults.server_error, method, after_commit=True)),
+                ("429", once(faults.rate_limit, method)),
+                ("slow call", held(faults.hold, method)),
+                ("slow reply", held(faults.hold, method, after_commit=True)),
+            ]
+        others = ("users.info", "response_url", "views.open", "conversations.history")
+        return deck + [("dropped call", once(faults.drop, method)) for method in others]
+
+    def _stripe_deck(self):
+        faults, once, held, pay = self._stripe.faults, self._once, self._held, "create_refund"
+        return [
+            *[("lost reply", once(faults.lose_reply, pay))] * 2,
+            *[("dropped call", once(faults.drop, pay))] * 2,
+            *[("pending refund", self._pend)] * 2,
+            ("stored 500, not paid", once(faults.server_error, pay)),
+            ("stored 500, paid", once(faults.server_error, pay, after_commit=True)),
+            ("stored 500, paid later", held(faults.server_error, pay, completes_later=True)),
+            ("502 after paying", once(faults.garble, pay, after_commit=True)),
+            ("429", once(faults.rate_limit, pay)),
+            ("429", self._spell(faults.rate_limit, "*")),
+            ("slow call", held(faults.delay, pay)),
+            ("slow call", held(faults.hold, pay)),
+            ("slow reply", held(faults.hold, pay, after_commit=True)),
+            ("failed read", once(faults.server_error, "list_refunds")),
+            ("failed read", once(faults.drop, "read_charge")),
+        ]
+
+    async def _pend(self, _):
+        self._stripe.next_refund_is("pending")
+        return 1
+
+    def _once(self, arm, *args, **options):
+        return self._held(arm, *args, longest=0, **options)
+
+    def _held(self, arm, *args, longest=7, **options):
+        """The next such call meets the fault, and is let go some seconds later."""
+
+        async def play(random):
+            with arm(*args, **options) as fault:
+                while not (fault.calls or self._over.is_set()):
+                    await self._pause(0.1)
+                await self._pause(random.uniform(0, longest))
+            return len(fault.calls)
+
+        return play
+
+    def _spell(self, arm, *args):
+        """Every call meets the fault, for a while."""
+
+        async def play(random):
+            with arm(*args, times=None) as fault:
+                await self._pause(random.uniform(0.2, 1.5))
+            return len(fault.calls)
+
+        return play

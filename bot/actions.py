@@ -8,6 +8,7 @@ from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_sdk.web.async_client import AsyncWebClient
 
 from signoff.bot import modals, wording
+from signoff.bot.details import details
 from signoff.bot.markup import Action, Block, sentence
 from signoff.bot.modals import Form
 from signoff.bot.payloads import Click, Origin, Sender, Submission
@@ -53,6 +54,11 @@ class CardActions:
         @app.action(Action.STOP.value)
         async def stop(ack: AsyncAck, body: dict[str, Any]) -> None:
             await self._stop(ack, Click.model_validate(body))
+
+        @app.action(Action.DETAILS.value)
+        async def show_details(ack: AsyncAck, body: dict[str, Any]) -> None:
+            await ack()
+            await self._show_details(Click.model_validate(body))
 
         @app.view(Form.EDIT.value)
         async def edit(ack: AsyncAck, body: dict[str, Any]) -> None:
@@ -107,6 +113,16 @@ class CardActions:
                 raise
             await ack()
             await reply(sentence(wording.cancelled(change)))
+
+    async def _show_details(self, click: Click) -> None:
+        id, _, page = click.value.partition(",")
+        async with self.replies.to(click.user.id, click.origin):
+            view = await self._as(click.user, lambda person: self.approvals.read(id, person))
+            modal = details(view, int(page) if page.isdecimal() else 0)
+            if click.surface == "modal":
+                await self.slack.views_update(view_id=click.view_id, view=modal)
+            else:
+                await self.slack.views_open(trigger_id=click.trigger_id, view=modal)
 
     async def _as(self, user: Sender, act: Callable[[Voter], Awaitable[Result]]) -> Result:
         async def identify_and_act() -> Result:

@@ -7,12 +7,13 @@ from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_sdk.web.async_client import AsyncWebClient
 
 from signoff.bot import modals, status, wording
-from signoff.bot.markup import Content, sentence
+from signoff.bot.markup import Content, quotation, sentence
 from signoff.bot.payloads import Command
 from signoff.bot.people import People
 from signoff.bot.refund_form import asked_for
 from signoff.bot.replies import Replies
 from signoff.store import messages, refunds, runs, workers
+from signoff.store.records import Actor
 from signoff.workflow import typed
 from signoff.workflow.clock import now
 from signoff.workflow.errors import BadInput, Refused
@@ -58,6 +59,8 @@ class SlashCommand:
                 return await self._list()
             case "status":
                 return await self._status(self._run_id(verb, argument), person.id)
+            case "run":
+                return await self._run(argument, member)
             case "cancel":
                 change = await self.runs.cancel(self._run_id(verb, argument), member)
                 return sentence(wording.cancelled(change))
@@ -68,6 +71,19 @@ class SlashCommand:
         except BadInput as bad:
             hint = f" The order comes first, then the amount: see {self.name} help."
             raise Refused(f"{bad}{hint if bad.field == 'order' else ''}") from None
+
+    async def _run(self, argument: str, by: Actor) -> Content:
+        offered = {
+            name.casefold(): w for name, w in self.runs.catalog.items() if w.start_from_slack
+        }
+        name, *text = argument.split(maxsplit=1) or [""]
+        if (workflow := offered.get(typed.unwrap(name).casefold())) is None or not text:
+            names = ", ".join(each.name for each in offered.values()) or "none"
+            raise Refused(
+                f"Type {self.name} run WORKFLOW, then your text. Slack can start: {names}."
+            )
+        run = (await self.runs.start(workflow.name, None, workflow.input_from(text[0]), by)).run
+        return quotation(f"{run.id}: started {workflow.name}. You will be told the result.")
 
     def _run_id(self, verb: str, argument: str) -> str:
         if not typed.unwrap(argument):

@@ -51,8 +51,8 @@ async def draft_of(
 def _escalated_to_you(view: RequestView) -> Content:
     where = f" in <#{view.card.channel}>, or" if view.card and view.card.ts else ""
     blocks = [
-        section(plain(view.question.headline, 300)),
+        section(plain(view.shown.headline, 300)),
         section(mrkdwn(f"This was escalated to you. Decide it{where} on the Home tab here.")),
         context(plain(view.run.id), mrkdwn(wording.asked(view))),
     ]
-    return Content(f"Escalated to you: {view.question.headline} ({view.run.id})", blocks)
+    return Content(f"Escalated to you: {view.shown.headline} ({view.run.id})", blocks)

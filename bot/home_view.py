@@ -18,13 +18,15 @@ from signoff.bot.markup import (
 )
 from signoff.bot.payloads import Origin
 from signoff.workflow.money import Money
+from signoff.workflow.values import as_text
 from signoff.workflow.views import RequestView, RunView
 
 # Four blocks each, with the two lists below them, stay under Slack's hundred.
 PAGE_SIZE = 15
 LIST_LENGTH = 8
 MAX_COUNTED = 1000
-MAX_VALUE = 300
+MAX_LINE = 300
+MAX_REQUEST = 1500
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ def approve_these(views: Sequence[RequestView], origin: Origin) -> Block:
     count = f"{len(views)} request{'s' * (len(views) > 1)}"
     blocks = [
         header(f"{count}, {sums} in all" if sums else count),
-        *(section(plain(f"{v.run.id} · {clip(v.question.headline, 200)}")) for v in views),
+        *(section(plain(f"{v.run.id} · {clip(v.shown.headline, 200)}")) for v in views),
     ]
     origin = origin.model_copy(update={"request_ids": [view.request.id for view in views]})
     return modals.form(
@@ -78,15 +80,14 @@ def approve_these(views: Sequence[RequestView], origin: Origin) -> Block:
 
 
 def _request(view: RequestView) -> list[Block]:
-    details = [
-        f"{clip(label, cards.MAX_LABEL)}: {clip(cards.as_text(value), MAX_VALUE)}"
-        for label, value in view.question.fields.items()
-    ]
+    details = [f"{label}: {as_text(value)}" for label, value in view.shown.all_fields.items()]
+    lines = [view.shown.headline, *details]
+    shown = plain("\n".join(clip(line, MAX_LINE) for line in lines), MAX_REQUEST)
     return [
         {"type": "divider"},
-        section(plain("\n".join([clip(view.question.headline, 200), *details]), 1500)),
+        section(shown),
         context(plain(view.run.id), mrkdwn(wording.tally(view) + wording.asked(view))),
-        cards.buttons(view),
+        cards.buttons(view, is_cut=shown["text"] != "\n".join(lines)),
     ]
 
 
@@ -104,4 +105,4 @@ def _page_buttons(inbox: Inbox) -> list[Block]:
 
 def _decided_line(view: RequestView) -> str:
     state = "waiting for others" if view.is_open else view.request.status
-    return f"{view.run.id} · {state} · {clip(view.question.headline, 150)}"
+    return f"{view.run.id} · {state} · {clip(view.shown.headline, 150)}"

@@ -26,6 +26,7 @@ class Action(StrEnum):
     RESPOND = "respond"
     EDIT = "edit"
     STOP = "stop"
+    DETAILS = "details"
     APPROVE_THESE = "approve_these"
     PREVIOUS_PAGE = "previous_page"
     NEXT_PAGE = "next_page"

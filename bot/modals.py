@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from enum import StrEnum
 
-from signoff.bot.cards import as_text
 from signoff.bot.markup import Block, clip, context, plain, section
 from signoff.bot.payloads import Origin
 from signoff.workflow.amounts import MAX_LENGTH
 from signoff.workflow.forms import MAX_TEXT, Input
 from signoff.workflow.typed import MAX_ID, MAX_REASON
+from signoff.workflow.values import as_text
 from signoff.workflow.views import RequestView
 
 
@@ -91,7 +91,7 @@ def text_input(
 
 
 def _about(view: RequestView) -> Block:
-    return section(plain(f"{clip(view.question.headline, 300)} ({view.run.id})"))
+    return section(plain(f"{clip(view.shown.headline, 300)} ({view.run.id})"))
 
 
 def _input(input: Input) -> Block:

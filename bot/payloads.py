@@ -33,6 +33,7 @@ class Click(BaseModel):
         validation_alias=AliasPath("actions", 0, "value"), pattern=r"^[A-Za-z0-9_,]+$"
     )
     surface: str = Field("", validation_alias=AliasPath("view", "type"))
+    view_id: str = Field("", validation_alias=AliasPath("view", "id"))
     page: str = Field("", validation_alias=AliasPath("view", "private_metadata"))
 
     @property

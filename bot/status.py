@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from signoff.bot import cards, wording
+from signoff.bot.fields import lay_out
 from signoff.bot.markup import (
     Block,
     Content,
@@ -34,13 +35,13 @@ def status(
     remarks = remarks_on(view, private=private)
     blocks = [header(title)]
     if latest:
-        blocks.append(section(plain(latest.question.headline, 300)))
-        blocks += cards.field_blocks(latest.question.fields) if private else []
+        blocks.append(section(plain(latest.shown.headline, 300)))
+        blocks += lay_out(latest.shown.all_fields).blocks if private else []
     blocks += [section(mrkdwn(step)) for step in steps]
     blocks += [section(plain(remark, cards.MAX_REMARK)) for remark in remarks]
     if latest:
         blocks.append(context(mrkdwn(wording.asked(latest))))
-    headline = [f"{clip(latest.question.headline, 200)}."] if latest else []
+    headline = [f"{clip(latest.shown.headline, 200)}."] if latest else []
     return Content(" ".join([f"{title}.", *headline, *map(as_plain, steps), *remarks]), blocks)
 
 
@@ -99,7 +100,7 @@ def listing(views: Sequence[RunView], business: Mapping[str, str], more: bool) -
 
 
 def one_line(view: RunView, business: Mapping[str, str]) -> str:
-    what = view.latest.question.headline if view.latest else view.run.workflow
+    what = view.latest.shown.headline if view.latest else view.run.workflow
     return f"{view.run.id} · {state_of(view, business.get(view.run.id))} · {clip(what, 150)}"
 
 
@@ -110,6 +111,7 @@ def help(command: str) -> Content:
         " status T17": "says how it stands, and who it waits on",
         " list": "lists what is open, then what ended lately",
         " cancel T17": "cancels it, unless payment has begun",
+        " run WORKFLOW text": "starts another workflow, if the config lets it",
         " help": "shows this",
     }
     return sentence("\n".join(f"`{escape(command)}{use}` {does}" for use, does in uses.items()))

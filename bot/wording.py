@@ -90,8 +90,8 @@ def standing(view: RequestView) -> list[str]:
     request = view.request
     steps = [_decided(view, view.decision)] if view.decision else []
     if request.status == "cancelled" and request.closed_at:
-        by = mention(request.closed_by) if request.closed_by else "an operator"
-        steps.append(f"Cancelled by {by}, {moment(request.closed_at)}.")
+        by = f" by {mention(request.closed_by)}" if request.closed_by else ""
+        steps.append(f"Cancelled{by}, {moment(request.closed_at)}.")
     elif request.status == "superseded":
         by = f" by {mention(request.closed_by)}" if request.closed_by else ""
         steps.append(f"This card was superseded{by} and no longer counts.")
@@ -106,6 +106,8 @@ def _decided(view: RequestView, decision: DecisionRecord) -> str:
     by, when = mentions(decision.decided_by), moment(decision.decided_at)
     if decision.outcome == "expired":
         return f"Expired, {when}: it was not decided in time."
+    if decision.repeats:
+        return "Approved and carried out before, so it was neither asked nor done again."
     if not decision.decided_by:
         return f"Approved automatically by {escape(view.rule.name)}, {when}."
     if said := view.question.labels.get(view.votes[-1].choice):

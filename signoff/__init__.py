@@ -5,11 +5,20 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from signoff.workflow.ask import Decision, ask, report
+    from signoff.workflow.errors import NotDone
     from signoff.workflow.money import Money
+    from signoff.workflow.once import once
 
-__all__ = ["Decision", "Money", "ask", "report"]
+__all__ = ["Decision", "Money", "NotDone", "ask", "once", "report"]
 
-_HOMES = {"Decision": "ask", "Money": "money", "ask": "ask", "report": "ask"}
+_HOMES = {
+    "Decision": "ask",
+    "Money": "money",
+    "NotDone": "errors",
+    "once": "once",
+    "ask": "ask",
+    "report": "ask",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -43,6 +43,8 @@ async def open_web(setup: Setup) -> AsyncIterator[Starlette]:
         open_services(setup, "signoff web", DATABASE_PATIENCE) as services,
         open_client(token, setup.env.slack_api_url) as slack,
     ):
+        for workflow in setup.config.workflows:
+            await workflow.check()
         people = People(slack, patience=SLACK_PATIENCE)
         home = HomeTab(slack, people, services.approvals)
         replies = Replies(slack, home.show)

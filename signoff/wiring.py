@@ -3,23 +3,22 @@
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from signoff.settings.config import Config
 from signoff.settings.environment import Environment
 from signoff.settings.schema import PaymentsTable
+from signoff.settings.workflows import load_project_environment
 from signoff.store.database import Database
 from signoff.store.records import Actor
 from signoff.workflow.approvals import Approvals
-from signoff.workflow.catalog import Catalog, Workflow
-from signoff.workflow.errors import ConfigError
+from signoff.workflow.catalog import Catalog
+from signoff.workflow.errors import BadInput, ConfigError
 from signoff.workflow.graphs.refund import refund_workflow
 from signoff.workflow.graphs.refund.desk import RefundDesk
 from signoff.workflow.graphs.refund.question import REFUND
 from signoff.workflow.graphs.refund.reconciling import Reconciler
 from signoff.workflow.graphs.refund.resolving import Resolver
-from signoff.workflow.loader import load_graph
 from signoff.workflow.membership import LivePolicy, user_groups_in
 from signoff.workflow.payments import Provider
 from signoff.workflow.payments.gateway import Gateway
@@ -65,10 +64,14 @@ class Services:
             raise ConfigError(f"{self.setup.config.path} has no [payments], so it has no refunds.")
         return self.refunds
 
-    async def start(self, workflow: str, id: str | None, input: Any, by: Actor) -> Change:
+    async def start(
+        self, workflow: str, id: str | None, input: Any, by: Actor, thread: str | None = None
+    ) -> Change:
         """Start any workflow. A refund is first checked against its order."""
         if workflow != REFUND:
-            return await self.runs.start(workflow, id, input, by)
+            return await self.runs.start(workflow, id, input, by, thread)
+        if thread is not None:
+            raise BadInput("thread", "A refund always has a thread of its own.")
         asked = await self.need_refunds().desk.submit_json(input, by, id)
         return Change(asked.run, asked.is_new)
 
@@ -84,10 +87,8 @@ async def open_services(setup: Setup, name: str, patience: float = 30) -> AsyncI
         policy = await _open_policy(stack, setup)
         db = Database(setup.database_url, name=name, size=POOL_SIZE, patience=patience)
         await stack.enter_async_context(db)
-        workflows = [
-            Workflow(name, partial(load_graph, table.graph, config.folder))
-            for name, table in config.file.workflows.items()
-        ]
+        load_project_environment(config.project, config.folder)
+        workflows = list(config.workflows)
         gateway = None
         if payments := config.file.payments:
             provider = await _open_provider(stack, setup, payments)

@@ -52,7 +52,8 @@ async def work(setup: Setup, stop: asyncio.Event) -> None:
     async with AsyncExitStack() as stack:
         name = f"signoff worker {secrets.token_hex(6)}"
         services = await stack.enter_async_context(open_services(setup, name))
-        services.catalog.load_all()
+        for workflow in services.catalog.values():
+            await workflow.check()
         concurrency = setup.env.signoff_concurrency
         run_db = await stack.enter_async_context(services.run_connections(concurrency))
         runner = Runner(services.db, run_db, services.policy, services.catalog)

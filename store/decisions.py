@@ -6,16 +6,16 @@ from datetime import datetime
 from psycopg.types.json import Json
 
 from signoff.store.records import DecisionRecord
-from signoff.store.rows import Connection, fetch_all
+from signoff.store.rows import Connection, fetch_all, fetch_value
 
 
 async def add(conn: Connection, decision: DecisionRecord) -> None:
     await conn.execute(
         """
         INSERT INTO decisions (id, request_id, outcome, decided_by, reason, response, decided_at,
-                               deliver_at)
+                               deliver_at, repeats)
         VALUES (%(id)s, %(request_id)s, %(outcome)s, %(decided_by)s, %(reason)s, %(response)s,
-                %(decided_at)s, %(deliver_at)s)
+                %(decided_at)s, %(deliver_at)s, %(repeats)s)
         """,
         vars(decision) | {"response": Json(decision.response)},
     )
@@ -24,6 +24,12 @@ async def add(conn: Connection, decision: DecisionRecord) -> None:
 async def on_requests(conn: Connection, request_ids: Sequence[str]) -> list[DecisionRecord]:
     query = "SELECT {columns} FROM decisions WHERE request_id = ANY(%(ids)s)"
     return await fetch_all(conn, DecisionRecord, query, {"ids": list(request_ids)})
+
+
+async def request_of(conn: Connection, id: str) -> str | None:
+    query = "SELECT request_id FROM decisions WHERE id = %(id)s"
+    request_id: str | None = await fetch_value(conn, query, {"id": id})
+    return request_id
 
 
 async def end_hold(conn: Connection, id: str) -> None:

@@ -9,7 +9,7 @@ from signoff.store.rows import Connection, fetch_values
 async def add(
     conn: Connection, request: Request, approvers: Sequence[str], barred: str | None
 ) -> None:
-    # A question with no interrupt is about money in doubt, so it is due from the start.
+    # A question with no interrupt is about an effect in doubt, so it is due from the start.
     urgent_at = request.expires_at if request.interrupt_id else request.opened_at
     await conn.execute(
         """

@@ -15,6 +15,7 @@ _LOCK = {"lock": 0x5349474E4F4646}
 async def migrate(conn: Connection) -> list[str]:
     """Apply what is missing, and name it. Safe to run twice, and in many processes at once."""
     from langgraph.checkpoint.postgres.aio import AsyncPostgresSaver
+    from langgraph.store.postgres.aio import AsyncPostgresStore
 
     # Polled, because a session that blocks on the lock deadlocks with the holder when LangGraph's
     # setup runs CREATE INDEX CONCURRENTLY.
@@ -23,6 +24,7 @@ async def migrate(conn: Connection) -> list[str]:
     try:
         await _create_ledger(conn)
         await AsyncPostgresSaver(conn).setup()
+        await AsyncPostgresStore(conn).setup()
         await _install_queue(conn)
         missing = await pending(conn)
         scripts = _scripts()

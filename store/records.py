@@ -10,7 +10,7 @@ RequestStatus = Literal["open", "superseded", "cancelled"] | Outcome
 Choice = Literal["approve", "reject", "respond", "edit"]  # an edit is stored as an approval
 AttemptOutcome = Literal["done", "refused", "deferred", "unknown"]
 MessageKind = Literal["card", "result", "reminder", "escalation"]
-Door = Literal["slack", "cli", "engine"]
+Door = Literal["slack", "cli", "api", "engine"]
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class Run:
     id: str
     thread: str
     workflow: str
+    version: str | None
     input: Any
     requested_by: str | None
     status: RunStatus
@@ -56,6 +57,8 @@ class Request:
     opened_at: datetime
     interrupt_id: str | None = None
     digest: str = ""
+    position: int = 0
+    key_digest: str | None = None
     replaces: str | None = None
     edited_by: str | None = None
     expires_at: datetime | None = None
@@ -87,6 +90,7 @@ class DecisionRecord:
     reason: str | None
     decided_at: datetime
     response: Any = None
+    repeats: str | None = None
     deliver_at: datetime | None = None
     delivered_at: datetime | None = None
 

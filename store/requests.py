@@ -13,10 +13,11 @@ async def add(conn: Connection, request: Request) -> None:
     await conn.execute(
         """
         INSERT INTO requests (id, run_id, interrupt_id, digest, question, rule, status, opened_at,
-                              replaces, edited_by, expires_at, remind_at, escalate_at)
+                              replaces, edited_by, expires_at, remind_at, escalate_at, position,
+                              key_digest)
         VALUES (%(id)s, %(run_id)s, %(interrupt_id)s, %(digest)s, %(question)s, %(rule)s,
                 %(status)s, %(opened_at)s, %(replaces)s, %(edited_by)s, %(expires_at)s,
-                %(remind_at)s, %(escalate_at)s)
+                %(remind_at)s, %(escalate_at)s, %(position)s, %(key_digest)s)
         """,
         vars(request) | {"question": Json(request.question), "rule": Json(request.rule)},
     )
@@ -66,6 +67,24 @@ async def overdue(conn: Connection, now: datetime) -> list[str]:
     )
 
 
+async def carried_out(conn: Connection, workflow: str, key_digest: str) -> str | None:
+    """The first request with this key whose approval was acted on, with nothing left in doubt."""
+    id: str | None = await fetch_value(
+        conn,
+        """
+        SELECT requests.id FROM requests
+        JOIN runs ON runs.id = run_id JOIN decisions ON request_id = requests.id
+        WHERE key_digest = %(key)s AND workflow = %(workflow)s AND requests.status = 'approved'
+          AND (SELECT bool_and(done) FROM (
+                   SELECT bool_or(outcome IS NOT DISTINCT FROM 'done') AS done FROM effect_attempts
+                   WHERE decision_id = decisions.id GROUP BY name) AS effects)
+        ORDER BY requests.seq LIMIT 1
+        """,
+        {"key": key_digest, "workflow": workflow},
+    )
+    return id
+
+
 async def set_report(conn: Connection, id: str, report: str) -> None:
     await conn.execute(
         "UPDATE requests SET report = %(report)s WHERE id = %(id)s", {"id": id, "report": report}
@@ -78,7 +97,8 @@ async def last_decided(conn: Connection, run_id: str, decision_id: str | None) -
         conn,
         """
         SELECT requests.id FROM requests JOIN decisions ON request_id = requests.id
-        WHERE run_id = %(run_id)s AND decisions.id = coalesce(%(decision_id)s, decisions.id)
+        WHERE run_id = %(run_id)s AND interrupt_id IS NOT NULL
+          AND decisions.id = coalesce(%(decision_id)s, decisions.id)
         ORDER BY decided_at DESC, seq DESC LIMIT 1
         """,
         {"run_id": run_id, "decision_id": decision_id},

@@ -19,22 +19,31 @@ from signoff.store.rows import (
 
 # The first half of a thread's advisory lock key, which keeps it apart from other programs' locks.
 THREAD_LOCKS = 0x53474E46
+_NEW_RUN_LOCKS = 0x53474E47
 
 OPEN: tuple[RunStatus, ...] = ("running", "waiting", "failed", "stranded")
 ENDED: tuple[RunStatus, ...] = ("finished", "cancelled")
 
 
 async def add(
-    conn: Connection, *, id: str, workflow: str, input: Any, by: str | None, now: datetime
+    conn: Connection,
+    *,
+    id: str,
+    thread: str,
+    workflow: str,
+    input: Any,
+    by: str | None,
+    now: datetime,
 ) -> Run | None:
     """Save and queue a new run. None means that the id is taken, in some letter case."""
     run = await fetch_optional(
         conn,
         Run,
         """
-        INSERT INTO runs (id, folded_id, thread, workflow, input, requested_by, status,
-                          due_at, created_at, updated_at)
-        VALUES (%(id)s, %(folded)s, %(id)s, %(workflow)s, %(input)s, %(by)s, 'running',
+        INSERT INTO runs (id, folded_id, thread, folded_thread, workflow, input, requested_by,
+                          status, due_at, created_at, updated_at)
+        VALUES (%(id)s, %(folded)s, %(thread)s, %(folded_thread)s,
+                %(workflow)s, %(input)s, %(by)s, 'running',
                 %(now)s, %(now)s, %(now)s)
         ON CONFLICT DO NOTHING
         RETURNING {columns}
@@ -42,6 +51,8 @@ async def add(
         {
             "id": id,
             "folded": id.casefold(),
+            "thread": thread,
+            "folded_thread": thread.casefold(),
             "workflow": workflow,
             "input": Json(input),
             "by": by,
@@ -57,8 +68,17 @@ async def unused_id(conn: Connection) -> str:
     """The next of T1, T2, ... that nobody has chosen for themselves."""
     while True:
         number = await fetch_value(conn, "SELECT nextval('run_numbers')", {})
-        if await find(conn, f"T{number}") is None:
+        used = "SELECT true FROM runs WHERE folded_id = %(id)s OR folded_thread = %(id)s LIMIT 1"
+        if not await fetch_value(conn, used, {"id": f"t{number}"}):
             return f"T{number}"
+
+
+async def lock_last_on_thread(conn: Connection, thread: str) -> Run | None:
+    """Until the transaction ends, nobody else adds a run to the thread."""
+    params = {"kind": _NEW_RUN_LOCKS, "folded": thread.casefold()}
+    await conn.execute("SELECT pg_advisory_xact_lock(%(kind)s, hashtext(%(folded)s))", params)
+    query = "SELECT {columns} FROM runs WHERE folded_thread = %(folded)s ORDER BY seq DESC LIMIT 1"
+    return await fetch_optional(conn, Run, query, params)
 
 
 async def find(conn: Connection, id: str) -> Run | None:
@@ -121,24 +141,21 @@ async def wake(conn: Connection, id: str, now: datetime) -> None:
     await jobs.enqueue(conn, jobs.Job.ADVANCE, woken)
 
 
-async def begin_turn(conn: Connection, id: str) -> None:
+async def begin_turn(conn: Connection, run: Run) -> None:
     """Mark the run unsettled, and fence out whoever advanced it before."""
     await conn.execute(
         """
-        UPDATE runs SET unsettled = true, turn = turn + 1, cut_short = cut_short + 1
+        UPDATE runs SET unsettled = true, turn = turn + 1, cut_short = cut_short + 1,
+                        version = %(version)s
         WHERE id = %(id)s
         """,
-        {"id": id},
+        {"id": run.id, "version": run.version},
     )
 
 
 async def end_turn(conn: Connection, id: str) -> None:
     """For a turn that stopped in good order with nothing to save."""
     await conn.execute("UPDATE runs SET cut_short = 0 WHERE id = %(id)s", {"id": id})
-
-
-async def turn_of(conn: Connection, id: str) -> int:
-    return int(await fetch_value(conn, "SELECT turn FROM runs WHERE id = %(id)s", {"id": id}))
 
 
 async def save(conn: Connection, run: Run) -> None:
@@ -149,7 +166,7 @@ async def save(conn: Connection, run: Run) -> None:
                         blocked_at = %(blocked_at)s,
                         graph_values = %(graph_values)s, paused_in = %(paused_in)s,
                         unsettled = %(unsettled)s, turn = %(turn)s, due_at = %(due_at)s,
-                        cut_short = 0, updated_at = %(updated_at)s
+                        version = %(version)s, cut_short = 0, updated_at = %(updated_at)s
         WHERE id = %(id)s
         """,
         vars(run) | {"graph_values": Json(run.graph_values)},
@@ -162,10 +179,17 @@ async def set_report(conn: Connection, id: str, report: str) -> None:
     )
 
 
-async def try_lock_thread(conn: Connection, thread: str) -> bool:
-    """Take the thread for this connection, until it unlocks or ends."""
-    query = "SELECT pg_try_advisory_lock(%(kind)s, hashtext(%(thread)s))"
-    return bool(await fetch_value(conn, query, {"kind": THREAD_LOCKS, "thread": thread}))
+async def try_lock_thread_if_due(conn: Connection, id: str) -> bool | None:
+    """Take the run's thread for this connection, until it unlocks or ends. None: nothing is due."""
+    locked: bool | None = await fetch_value(
+        conn,
+        """
+        SELECT pg_try_advisory_lock(%(kind)s, hashtext(thread)) FROM runs
+        WHERE id = %(id)s AND due_at IS NOT NULL
+        """,
+        {"kind": THREAD_LOCKS, "id": id},
+    )
+    return locked
 
 
 async def unlock_threads(conn: Connection) -> None:

@@ -53,11 +53,12 @@ def paying_with(provider, **settings):
     return CONFIG.replace('provider = "simulated"', lines)
 
 
-def hosting(name, graph):
-    """The config, with one more workflow that the leads approve."""
+def hosting(name, graph, settings=""):
+    """The config, with one more workflow that the leads approve. Its rule comes last."""
     return f"""{CONFIG}
 [workflows.{name}]
 graph = "{graph}"
+{settings}
 
 [[rules]]
 workflow = "{name}"

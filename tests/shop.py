@@ -141,9 +141,16 @@ class Shop:
         assert "asked for" in (await self.answer_to(line, by)).shown
         return await self.next_card()
 
-    async def begin(self, workflow, id, input, by=cast.SAM):
+    async def begin(self, workflow, id, input, by=cast.SAM, thread=None):
         async with self.services() as services:
-            await services.start(workflow, id, input, Actor(by, "cli"))
+            await services.start(workflow, id, input, Actor(by, "cli"), thread)
+
+    async def reject(self, card, by=cast.PRIYA, reason="no"):
+        return await (await (await card.click("reject", as_user=by)).form()).submit(reason=reason)
+
+    async def retry(self, id, **how):
+        async with self.services() as services:
+            await services.runs.retry(id, Actor(None, "cli"), **how)
 
     async def next_card(self):
         return await self.slack.next_card(cast.REFUNDS)

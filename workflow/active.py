@@ -1,16 +1,22 @@
 """The run that the calling node belongs to."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
-from concurrent.futures import Future
+import threading
+from collections import defaultdict
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager
 from contextvars import ContextVar
+from typing import Any, TypeVar
 
 from signoff.store import requests, runs
 from signoff.store.database import Database
 from signoff.store.rows import Connection
 from signoff.workflow import progress
+from signoff.workflow.membership import LivePolicy
 from signoff.workflow.views import view_request
+
+Result = TypeVar("Result")
+Write = Callable[[Connection], Awaitable[None]]
 
 CHANGED = "The question had changed by the time the approval arrived."
 
@@ -22,14 +28,20 @@ class TakenOver(Exception):
 class ActiveRun:
     """One advance's hold on a run. Nodes write through this, never on the run's own connection."""
 
-    def __init__(self, db: Database, id: str, turn: int, acted_on: set[str]) -> None:
+    def __init__(
+        self, db: Database, id: str, turn: int, acted_on: set[str], policy: LivePolicy
+    ) -> None:
+        self.db = db
         self.id = id
         self.turn = turn
         self.acted_on = acted_on
-        self.db = db
-        self._loop = asyncio.get_running_loop()
-        self._in_order = asyncio.Lock()
-        self._writes: list[Future[None]] = []
+        self.policy = policy
+        self.effect_locks: dict[tuple[str, str], asyncio.Lock] = defaultdict(asyncio.Lock)
+        self.effect_functions: dict[tuple[str, str], str] = {}
+        self._loop, self._loop_thread = asyncio.get_running_loop(), threading.get_ident()
+        self._done: list[str] = []
+        self._writes: dict[tuple[str, str | None], Write] = {}
+        self._flushing = asyncio.Lock()
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[Connection]:
@@ -39,12 +51,26 @@ class ActiveRun:
                 raise TakenOver
             yield conn
 
+    def wait_for(self, work: Callable[..., Coroutine[Any, Any, Result]], *args: Any) -> Result:
+        """For a sync node, which has a thread of its own."""
+        if threading.get_ident() == self._loop_thread:
+            raise RuntimeError("In an async node, use `await once(...)` and not once.sync.")
+        return asyncio.run_coroutine_threadsafe(work(*args), self._loop).result()
+
+    def note_done(self, update: Any) -> None:
+        self._done += [node for node in update or () if not node.startswith("__")]
+
+    def take_done(self) -> list[str]:
+        """The nodes that have ended since this was last asked."""
+        done, self._done = self._done, []
+        return done
+
     def report(self, text: str, decision_id: str | None) -> None:
         async def write(conn: Connection) -> None:
             request_id = await requests.last_decided(conn, self.id, decision_id)
             await progress.report(conn, self.id, request_id, text)
 
-        self._write_soon(write)
+        self._write_soon(("report", decision_id), write)
 
     def withdraw_unless_acted_on(self, decision_id: str) -> bool:
         """A decision that something was done under stands, whatever the question now says."""
@@ -57,21 +83,28 @@ class ActiveRun:
                 if view and view.request.status == "approved":
                     await progress.withdraw(conn, view.request, "superseded", CHANGED)
 
-        self._write_soon(write)
+        self._write_soon(("withdraw", decision_id), write)
         return True
 
     async def flush(self) -> None:
-        """Wait for the writes that nodes have begun."""
-        while self._writes:
-            await asyncio.wrap_future(self._writes.pop(0))
+        """Make the writes that nodes have asked for. One that fails is kept for the next flush."""
+        async with self._flushing:
+            while self._writes:
+                what = next(iter(self._writes.copy()))
+                write = self._writes.pop(what)
+                try:
+                    async with self.transaction() as conn:
+                        await write(conn)
+                except BaseException:
+                    self._writes.setdefault(what, write)
+                    raise
 
-    def _write_soon(self, write: Callable[[Connection], Awaitable[None]]) -> None:
-        # `ask` and `report` are plain calls, made on the event loop or on a sync node's thread.
-        async def in_order() -> None:
-            async with self._in_order, self.transaction() as conn:
-                await write(conn)
-
-        self._writes.append(asyncio.run_coroutine_threadsafe(in_order(), self._loop))
+    def _write_soon(self, what: tuple[str, str | None], write: Write) -> None:
+        """`ask` and `report` cannot wait. A later write of the same thing replaces an earlier."""
+        was_idle = not self._writes
+        self._writes[what] = write
+        if was_idle:
+            asyncio.run_coroutine_threadsafe(self.flush(), self._loop)
 
 
 active_run: ContextVar[ActiveRun | None] = ContextVar("active_run", default=None)

@@ -17,7 +17,7 @@ from signoff.workflow.membership import LivePolicy
 from signoff.workflow.opening import decide, draft, open_request
 from signoff.workflow.policy import Policy, Refusal, Voter, outcome_of
 from signoff.workflow.question import Question
-from signoff.workflow.views import RequestView, view_request
+from signoff.workflow.views import RequestView, RunView, view_request
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,16 @@ class Approvals:
         async with self.db.transaction() as conn:
             return await self._admit(conn, policy, request_id, voter, choice)
 
+    async def read(self, request_id: str, person: Voter) -> RequestView:
+        """The whole of a request is for its requester and approvers."""
+        person.as_member()
+        policy = await self.policy.current()
+        async with self.db.snapshot() as conn:
+            view = await view_request(conn, request_id)
+        if view is None or not policy.is_involved(RunView(view.run, [view]), person.id):
+            raise Refused("Only the person who asked, and the approvers, can see the details.")
+        return view
+
     async def cast(
         self, conn: Connection, policy: Policy, request_id: str, voter: Voter, ballot: Ballot
     ) -> Verdict:
@@ -65,7 +75,12 @@ class Approvals:
             view = await self._edit(conn, policy, view, voter, view.question.edited(ballot.entered))
         elif ballot.choice == "respond":
             response = view.question.response_form.read(ballot.entered)
-            view = await self._count(conn, view, voter, "respond", response=response)
+            if view.question.responding_approves and view.rule.approvals > 1:
+                view = await self._edit(
+                    conn, policy, view, voter, view.question.proposing(response)
+                )
+            else:
+                view = await self._count(conn, view, voter, "respond", response=response)
         else:
             view = await self._count(conn, view, voter, ballot.choice, reason)
         return Verdict(None, view, policy.eligible(view))
@@ -119,9 +134,7 @@ class Approvals:
         view = await decide(
             conn, view, *settled, reason=reason, response=response, actor=voter.actor
         )
-        if view.request.interrupt_id is None and (
-            on_answer := self.catalog[view.run.workflow].on_answer
-        ):
+        if view.is_inquiry and (on_answer := self.catalog[view.run.workflow].on_answer):
             await on_answer(conn, view, voter.actor)
         return view
 
@@ -131,7 +144,8 @@ class Approvals:
         try:
             view = edit_of(old, question, editor.id, policy, now())
         except Refused as why:
-            raise BadInput(old.question.edit_form.inputs[0].name, str(why)) from None
+            form = old.question.response_form if question.proposed else old.question.edit_form
+            raise BadInput(form.inputs[0].name, str(why)) from None
         await progress.withdraw(conn, old.request, "superseded", _changes(old, view), editor.actor)
         view = await open_request(conn, view, editor.actor)
         if (workflow := self.catalog.get(view.run.workflow)) and workflow.on_edit:
@@ -152,6 +166,7 @@ def edit_of(
         at,
         interrupt_id=old.request.interrupt_id,
         digest=old.request.digest,
+        position=old.request.position,
         replaces=old.request.id,
         edited_by=editor,
     )
@@ -160,6 +175,8 @@ def edit_of(
 def _changes(old: RequestView, new: RequestView) -> str:
     before, after = old.question, new.question
     names = [n for n in before.fields | after.fields if before.fields.get(n) != after.fields.get(n)]
+    if after.proposed is not None:
+        return "It was answered, and a new card asks for approval of that answer."
     if before.amount != after.amount:
         names.insert(0, f"the amount, from {before.amount} to {after.amount}")
     return f"It was edited, and a new card takes its place. Changed: {'; '.join(names)}."

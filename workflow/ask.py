@@ -2,21 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NoReturn
 
 from langgraph.types import interrupt
-from pydantic import BaseModel, StrictBool
 
 from signoff.workflow.active import active_run
 from signoff.workflow.amounts import parse_money
+from signoff.workflow.dialects.asking import Answer, payload_for
 from signoff.workflow.money import Money
 from signoff.workflow.question import AMOUNT, Question, digest_of
 from signoff.workflow.redaction import printable, redact
 from signoff.workflow.values import as_json
 
-ASK = "signoff.ask"
 PARK = "signoff.park"
+MAX_REPORT = 20_000
 
 # LangGraph gives each task its own copy of the context, so parallel branches do not mix.
 _last_decision: ContextVar[str | None] = ContextVar("last_decision", default=None)
@@ -34,18 +34,6 @@ class Decision:
 
     def __bool__(self) -> NoReturn:
         raise TypeError("A rejection is a Decision too. Test `decision.approved` instead.")
-
-
-class Answer(BaseModel):
-    """What resumes an `ask`. A graph's own tests may resume with `{"approved": True}` alone."""
-
-    approved: StrictBool
-    outcome: str | None = None
-    id: str = ""
-    by: tuple[str, ...] = ()
-    reason: str | None = None
-    digest: str | None = None
-    edited: Question | None = None
 
 
 def ask(
@@ -67,13 +55,13 @@ def ask(
     `changed`. `basis` is compared in the same way but not shown; `test` marks the card TEST.
     """
     question = Question(
-        title=printable(title),
+        title=as_json(str(title)),
         fields=as_json(fields or {}),
         amount=parse_money(amount) if isinstance(amount, str) else amount,
         already=parse_money(already) if isinstance(already, str) else already,
-        tool=tool,
-        key=key,
-        basis=basis,
+        tool=as_json(tool),
+        key=None if key is None else as_json(str(key)),
+        basis=None if basis is None else as_json(str(basis)),
         test=test,
         editable=tuple(editable),
         choices=("approve", "reject", "edit") if editable else ("approve", "reject"),
@@ -87,12 +75,15 @@ def ask(
         and question.already.currency != question.amount.currency
     ):
         raise ValueError("amount and already are in two currencies, which are never converted.")
-    return put(question)
+    decision = put(question)
+    # What nobody edited comes back as it was given, not as the JSON that was shown.
+    given = {k: v for k, v in (fields or {}).items() if decision.values.get(k, ...) == as_json(v)}
+    return replace(decision, values=decision.values | given)
 
 
 def put(question: Question) -> Decision:
     """`ask`, for a question that is already made."""
-    payload = {"type": ASK, "question": question.to_json()}
+    payload = payload_for(question)
     answer = Answer.model_validate(interrupt(payload))
     _last_decision.set(answer.id)
     if answer.approved and answer.digest not in (None, digest_of(payload)):
@@ -101,7 +92,9 @@ def put(question: Question) -> Decision:
             return Decision(False, "changed", answer.id, answer.by)
     outcome = answer.outcome or ("approved" if answer.approved else "rejected")
     final = answer.edited or question
-    values = dict(final.fields) | ({AMOUNT: final.amount} if final.edits_amount else {})
+    values = dict(final.fields)
+    if final.edits_amount:
+        values[AMOUNT] = final.amount
     return Decision(
         answer.approved, outcome, answer.id, answer.by, answer.reason, values, final.amount
     )
@@ -110,7 +103,7 @@ def put(question: Question) -> Decision:
 def report(text: str) -> None:
     """Show this under the decision on its card, in place of any earlier report."""
     if run := active_run.get():
-        run.report(printable(redact(text)), _last_decision.get())
+        run.report(printable(redact(str(text)[:MAX_REPORT])), _last_decision.get())
 
 
 def park(why: str, *, seconds: float) -> NoReturn:

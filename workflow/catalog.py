@@ -1,24 +1,40 @@
 """The workflows that this installation hosts."""
 
-from collections.abc import Awaitable, Callable, Iterable
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass, field
+from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
 from signoff.store.records import Actor, Run
 from signoff.store.rows import Connection
 from signoff.workflow.errors import BadInput
+from signoff.workflow.masking import masked
+from signoff.workflow.values import as_text
 from signoff.workflow.views import RequestView
 
 if TYPE_CHECKING:
+    from langchain_core.runnables import RunnableConfig
     from langgraph.pregel import Pregel
+
+MAX_RESULT = 20_000
+
+# Nothing is imported until it is called: a process that only records never loads LangGraph.
+OpenGraph = Callable[["RunnableConfig"], AbstractAsyncContextManager["Pregel[Any, Any, Any, Any]"]]
 
 
 @dataclass(frozen=True)
 class Workflow:
     name: str
-    load: Callable[[], "Pregel[Any, Any, Any, Any]"]
+    open: OpenGraph
     context: Any = None
+    configurable: Mapping[str, Any] = field(default_factory=dict)
+    answers: Mapping[str, Any] = field(default_factory=dict)  # approve_with and reject_with
+    version: str | None = None
+    timeout: timedelta | None = None
+    step_limit: int | None = None
+    start_from_slack: str | None = None
+    result: str | None = None
     # It acts only through the ledger of effects, so until there is an attempt, it has not acted.
     acts_by_ledger: bool = False
     # For a workflow with records of its own. Each runs in the transaction that causes it.
@@ -26,10 +42,37 @@ class Workflow:
     on_edit: Callable[[Connection, RequestView], Awaitable[None]] | None = None
     on_answer: Callable[[Connection, RequestView, Actor], Awaitable[None]] | None = None
 
-    @cached_property
-    def graph(self) -> "Pregel[Any, Any, Any, Any]":
-        """Loaded on first use: a process that only records never imports LangGraph."""
-        return self.load()
+    async def check(self) -> None:
+        """A graph that will not load should stop start-up, not its first run."""
+        async with self.open({"configurable": dict(self.configurable)}):
+            pass
+
+    def version_change(self, run: Run) -> str | None:
+        if run.version == self.version:
+            return None
+        return (
+            f"It began under version {run.version or 'none'} of {self.name}, which is now "
+            f"{self.version or 'none'}. Roll back, or retry it with --accept-version."
+        )
+
+    def input_from(self, text: str) -> dict[str, Any]:
+        """For a line typed in Slack."""
+        key = self.start_from_slack
+        assert key
+        return {key: [{"role": "user", "content": text}] if key == "messages" else text}
+
+    def result_of(self, values: Any) -> str | None:
+        """What a finished run reports. Of a list of messages, that is the last one's text."""
+        if self.result is None or not isinstance(values, dict) or self.result not in values:
+            return None
+        match result := values[self.result]:
+            case [*_, {"content": str(text)}]:
+                result = text
+            case [*_, {"content": list(parts)}]:
+                result = "".join(
+                    p.get("text", "") if isinstance(p, dict) else str(p) for p in parts
+                )
+        return as_text(masked(result))[:MAX_RESULT]
 
 
 class Catalog(dict[str, Workflow]):
@@ -39,8 +82,3 @@ class Catalog(dict[str, Workflow]):
     def __missing__(self, name: str) -> Workflow:
         known = ", ".join(sorted(self)) or "none"
         raise BadInput("workflow", f"There is no workflow named {name!r}. The config has: {known}.")
-
-    def load_all(self) -> None:
-        """A graph that will not import should stop start-up, not its first run."""
-        for workflow in self.values():
-            _ = workflow.graph

@@ -1,27 +1,31 @@
 """A run's graph, joined to its thread's checkpoints."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.base import ChannelVersions
 from langgraph.checkpoint.postgres.aio import AsyncPostgresSaver
 
-from signoff.store import runs
+from signoff.store import events
+from signoff.store.database import Database
 from signoff.store.records import Run
 from signoff.store.rows import Connection
 from signoff.workflow.active import ActiveRun, TakenOver
 from signoff.workflow.catalog import Workflow
+from signoff.workflow.clock import now
 from signoff.workflow.values import as_json
 
 
 class RunSaver(AsyncPostgresSaver):
     """Writes on the connection that holds the thread's lock: to lose one is to lose the other."""
 
-    def __init__(self, conn: Connection, active: ActiveRun) -> None:
+    def __init__(self, conn: Connection, active: ActiveRun, configured: Collection[str]) -> None:
         super().__init__(conn)
         self._conn = conn
         self._active = active
+        self._configured = configured
 
     async def aput_writes(
         self,
@@ -34,13 +38,24 @@ class RunSaver(AsyncPostgresSaver):
         await self._active.flush()
         await super().aput_writes(config, writes, task_id, task_path)
 
-    async def aput(self, *args: Any, **kwargs: Any) -> RunnableConfig:
-        saved = await super().aput(*args, **kwargs)
-        # Between steps is where a cancelled run stops.
+    async def aput(
+        self, config: RunnableConfig, checkpoint: Any, metadata: Any, new_versions: ChannelVersions
+    ) -> RunnableConfig:
+        # LangGraph copies configured text into a checkpoint's metadata, and it may be a secret.
+        config = config | {
+            "configurable": self._without_configured(config["configurable"]),
+            "metadata": self._without_configured(config.get("metadata", {})),
+        }
+        saved = await super().aput(config, checkpoint, metadata, new_versions)
         async with self.lock:
-            if await runs.turn_of(self._conn, self._active.id) != self._active.turn:
+            run = self._active
+            # Between steps is where a cancelled run stops.
+            if await events.add_nodes(self._conn, run.id, run.take_done(), now()) != run.turn:
                 raise TakenOver
         return saved
+
+    def _without_configured(self, values: dict[str, Any]) -> dict[str, Any]:
+        return {key: value for key, value in values.items() if key not in self._configured}
 
 
 @dataclass(frozen=True)
@@ -51,20 +66,25 @@ class Checkpoint:
     created_at: str | None
 
 
-def config_for(run: Run) -> RunnableConfig:
-    return {"configurable": {"thread_id": run.thread}, "metadata": {"signoff_run": run.id}}
+def config_for(run: Run, workflow: Workflow) -> RunnableConfig:
+    config: RunnableConfig = {
+        "configurable": {**workflow.configurable, "thread_id": run.thread},
+        "metadata": {"signoff_run": run.id},
+    }
+    return config | {"recursion_limit": workflow.step_limit} if workflow.step_limit else config
 
 
-async def history(conn: Connection, workflow: Workflow, run: Run) -> list[Checkpoint]:
+async def history(db: Database, workflow: Workflow, run: Run) -> list[Checkpoint]:
     """Oldest first."""
-    graph = workflow.graph.copy({"checkpointer": AsyncPostgresSaver(conn)})
-    states = graph.aget_state_history(config_for(run), filter={"signoff_run": run.id})
-    return [
-        Checkpoint(
-            (state.metadata or {}).get("step", 0),
-            as_json(state.values),
-            list(state.next),
-            state.created_at,
-        )
-        async for state in states
-    ][::-1]
+    config = config_for(run, workflow)
+    async with workflow.open(config) as opened, db.connection() as conn:
+        graph = opened.copy({"checkpointer": AsyncPostgresSaver(conn)})
+        return [
+            Checkpoint(
+                (state.metadata or {}).get("step", 0),
+                as_json(state.values),
+                list(state.next),
+                state.created_at,
+            )
+            async for state in graph.aget_state_history(config, filter={"signoff_run": run.id})
+        ][::-1]

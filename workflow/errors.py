@@ -30,5 +30,9 @@ class GroupsUnavailable(Refused):
     """Which rule applies depends on a user group that Slack did not list. It will pass."""
 
 
+class NotDone(Exception):
+    """From a call under `once`: it certainly changed nothing, so it may be made again."""
+
+
 class ConfigError(Exception):
     """The settings or the config file cannot work."""

@@ -1,40 +1,16 @@
-"""Where a graph has stopped: the questions it asks, and the answers they take."""
+"""Where a graph has stopped, and which of our requests still belong to it."""
 
+from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass
 from typing import Any
 
 from langgraph.types import StateSnapshot
 
-from signoff.store.records import DecisionRecord, Request
-from signoff.workflow.ask import ASK, PARK, Answer
-from signoff.workflow.errors import Refused
-from signoff.workflow.question import Question, digest_of
+from signoff.workflow.ask import PARK
+from signoff.workflow.dialects.base import Interruption, Reply
+from signoff.workflow.question import digest_of
 from signoff.workflow.values import as_json
-
-
-@dataclass(frozen=True)
-class Pending:
-    """An interrupt that waits for a person."""
-
-    id: str
-    digest: str
-    payload: Any
-
-    def question(self) -> Question:
-        if _type(self.payload) != ASK:
-            raise Refused("The graph called interrupt() itself. Ask with signoff.ask instead.")
-        return Question.from_json(self.payload["question"])
-
-    def answer(self, request: Request, decision: DecisionRecord) -> dict[str, Any]:
-        return Answer(
-            approved=decision.outcome == "approved",
-            outcome=decision.outcome,
-            id=decision.id,
-            by=tuple(decision.decided_by),
-            reason=decision.reason,
-            digest=request.digest,
-            edited=Question.from_json(request.question) if request.replaces else None,
-        ).model_dump(mode="json")
+from signoff.workflow.views import RequestView, RunView
 
 
 @dataclass(frozen=True)
@@ -48,23 +24,63 @@ class Parked:
 @dataclass(frozen=True)
 class Position:
     values: Any
-    nodes: list[str]
-    pending: dict[str, Pending]
+    nodes: list[str]  # with a subgraph's as "outer|inner"
+    pending: dict[str, Interruption]
     parked: list[Parked]
 
     @classmethod
-    def of(cls, state: StateSnapshot) -> "Position":
+    def of(cls, state: StateSnapshot, configured: Mapping[str, Any]) -> "Position":
         pending, parked = {}, []
         for interrupt in state.interrupts:
-            payload = as_json(interrupt.value)
-            if _type(payload) == PARK:
+            id, payload, schema = interrupt.id, as_json(interrupt.value), interrupt.response_schema
+            if isinstance(payload, dict) and payload.get("type") == PARK:
                 parked.append(Parked(payload["why"], payload["seconds"]))
             else:
-                pending[interrupt.id] = Pending(interrupt.id, digest_of(payload), payload)
-        # By tasks, never by `next`: that is empty between a node's writes and its checkpoint.
-        nodes = sorted({task.name for task in state.tasks})
-        return cls(as_json(state.values), nodes, pending, parked)
+                digest = digest_of([payload, as_json(schema)] if schema else payload)
+                pending[id] = Interruption(id, digest, payload, as_json(schema), configured)
+        return cls(as_json(state.values), sorted(set(_nodes(state))), pending, parked)
+
+    def still_asks(self, view: RequestView, acted_on: Set[str]) -> bool:
+        """Whether the request's interrupt is pending, and asks what the card showed."""
+        asked = self.pending.get(view.request.interrupt_id or "")
+        if asked is None or not (view.is_open or view.undelivered):
+            return False
+        # Asking afresh about something that may be done already could get it done twice.
+        acted = view.decision is not None and view.decision.id in acted_on
+        return acted or asked.digest == view.request.digest
+
+    def replies_to(self, id: str, view: RunView, acted_on: Set[str]) -> list[Reply] | None:
+        """One for each of the interrupt's cards, once all are decided and none is held."""
+        live = [
+            each
+            for each in view.requests
+            if each.request.interrupt_id == id and self.still_asks(each, acted_on)
+        ]
+        if not live or any(each.is_open or each.held_until for each in live):
+            return None
+        return [_reply(each) for each in sorted(live, key=lambda each: each.request.position)]
 
 
-def _type(payload: Any) -> Any:
-    return payload.get("type") if isinstance(payload, dict) else None
+def _nodes(state: StateSnapshot) -> Iterator[str]:
+    # By tasks, never by `next`: that is empty between a node's writes and its checkpoint.
+    for task in state.tasks:
+        yield task.name
+        if isinstance(task.state, StateSnapshot):
+            yield from (f"{task.name}|{inner}" for inner in _nodes(task.state))
+
+
+def _reply(view: RequestView) -> Reply:
+    assert view.decision
+    decision, proposed = view.decision, view.question.proposed
+    # A response that needed several approvals reaches the graph as that response.
+    seconded = proposed is not None and decision.outcome == "approved"
+    return Reply(
+        "answered" if seconded else decision.outcome,
+        view.question,
+        edited=view.request.replaces is not None,
+        reason=decision.reason,
+        response=proposed if seconded else decision.response,
+        decision_id=decision.repeats or decision.id,
+        by=tuple(decision.decided_by),
+        digest=view.request.digest,
+    )

@@ -8,24 +8,23 @@ import sys
 from functools import reduce
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from signoff.workflow.errors import ConfigError
 from signoff.workflow.redaction import describe
 
-if TYPE_CHECKING:
-    from langgraph.pregel import Pregel
 
-
-def load_object(reference: str, folder: Path) -> Any:
-    """Paths are relative to `folder`, which is also searched for modules."""
+def load_object(reference: str, *folders: Path) -> Any:
+    """Paths are relative to the first folder. All of them are searched for modules."""
     source, _, name = reference.rpartition(":")
     if not source or not name:
         raise ConfigError(f"{reference!r} should read './file.py:name' or 'package.module:name'.")
     try:
-        _search(folder.resolve())
+        for each in reversed(folders):
+            _search(each.resolve())
         if source.endswith(".py"):
-            module = _import_file((folder / source.replace("\\", "/")).resolve(), folder.resolve())
+            folder = folders[0].resolve()
+            module = _import_file((folder / source.replace("\\", "/")).resolve(), folder)
         else:
             module = importlib.import_module(source)
         return reduce(getattr, name.split("."), module)
@@ -33,17 +32,6 @@ def load_object(reference: str, folder: Path) -> Any:
         raise ConfigError(f"{reference!r} could not be imported. {error}") from None
     except (Exception, SystemExit) as error:
         raise ConfigError(f"{reference!r} could not be imported. {describe(error)}") from error
-
-
-def load_graph(reference: str, folder: Path) -> "Pregel[Any, Any, Any, Any]":
-    from langgraph.graph import StateGraph
-    from langgraph.pregel import Pregel
-
-    found = load_object(reference, folder)
-    graph = found.compile() if isinstance(found, StateGraph) else found
-    if not isinstance(graph, Pregel):
-        raise ConfigError(f"{reference!r} is a {type(graph).__name__}, not a LangGraph graph.")
-    return graph
 
 
 def _import_file(path: Path, folder: Path) -> ModuleType:

@@ -9,10 +9,11 @@ from signoff.store import audit, decisions, inbox, messages, requests, runs
 from signoff.store.records import ENGINE, Actor, DecisionRecord, Message, Outcome, Request, Run
 from signoff.store.rows import Connection
 from signoff.workflow.clock import now
+from signoff.workflow.masking import masked
 from signoff.workflow.progress import new_id
-from signoff.workflow.question import Question
+from signoff.workflow.question import Question, digest_of
 from signoff.workflow.rules import Rule
-from signoff.workflow.views import RequestView
+from signoff.workflow.views import RequestView, view_request
 
 
 def draft(run: Run, question: Question, rule: Rule, at: datetime, **origin: Any) -> RequestView:
@@ -30,25 +31,32 @@ def draft(run: Run, question: Question, rule: Rule, at: datetime, **origin: Any)
         expires_at=after(rule.expires_after),
         remind_at=after(rule.remind_every),
         escalate_at=after(rule.escalate_after),
+        key_digest=None if question.key is None else digest_of(question.key),
         **origin,
     )
     return RequestView(run, request, question, rule)
 
 
+async def open_or_repeat(conn: Connection, view: RequestView) -> RequestView:
+    """Under first_only, what was approved and carried out before gets that decision and no card."""
+    request, first = view.request, None
+    if view.rule.ask == "first_only" and request.key_digest:
+        id = await requests.carried_out(conn, view.run.workflow, request.key_digest)
+        first = await view_request(conn, id) if id else None
+    if first is None or first.decision is None:
+        return await open_request(conn, view)
+    if first.request.replaces:  # what was carried out is the question as it was edited
+        request = replace(request, question=first.request.question, replaces=first.request.id)
+        view = replace(view, request=request, question=first.question)
+    await _add(conn, view, ENGINE)
+    return await decide(
+        conn, view, "approved", first.decision.decided_by, repeats=first.decision.id
+    )
+
+
 async def open_request(conn: Connection, view: RequestView, actor: Actor = ENGINE) -> RequestView:
     request, run = view.request, view.run
-    await requests.add(conn, request)
-    await audit.add(
-        conn,
-        "request_opened",
-        run.id,
-        request.opened_at,
-        actor=actor,
-        request_id=request.id,
-        question=request.question,
-        rule=request.rule,
-        replaces=request.replaces,
-    )
+    await _add(conn, view, actor)
     card = Message(request.id, "card", run.id, request.id, view.rule.channel)
     await messages.add(conn, card, request.opened_at)
     if view.rule.approvals == 0:
@@ -65,6 +73,7 @@ async def decide(
     *,
     reason: str | None = None,
     response: Any = None,
+    repeats: str | None = None,
     actor: Actor = ENGINE,
 ) -> RequestView:
     """A decision by nobody is the rule's, or the clock's."""
@@ -77,7 +86,8 @@ async def decide(
         reason,
         at,
         response,
-        deliver_at=at + hold if hold and outcome == "approved" else None,
+        repeats,
+        deliver_at=at + hold if hold and outcome == "approved" and not repeats else None,
     )
     await decisions.add(conn, decision)
     closed = replace(request, status=outcome, closed_at=at)
@@ -94,7 +104,24 @@ async def decide(
         by=decision.decided_by,
         by_rule=view.rule.name if outcome == "approved" and not by else None,
         reason=reason,
+        response=masked(response),
+        repeats=repeats,
     )
     await runs.wake(conn, request.run_id, at)
     await messages.redraw(conn, request.id, at)
     return replace(view, request=closed, decision=decision)
+
+
+async def _add(conn: Connection, view: RequestView, actor: Actor) -> None:
+    await requests.add(conn, view.request)
+    await audit.add(
+        conn,
+        "request_opened",
+        view.run.id,
+        view.request.opened_at,
+        actor=actor,
+        request_id=view.request.id,
+        question=view.question.shown.to_json(),
+        rule=view.request.rule,
+        replaces=view.request.replaces,
+    )

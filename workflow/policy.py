@@ -105,7 +105,8 @@ class Policy:
                     raise Refused(shortage)
                 return rule
             misses.append(f"{rule.name} {miss}")
-        raise Refused(f"No rule matches this request, so it is refused: {'; '.join(misses)}.")
+        what = f"the tool {question.tool[:100]}" if question.tool else "this request"
+        raise Refused(f"No rule matches {what}, so it is refused: {'; '.join(misses)}.")
 
     def mismatch(self, rule: Rule, question: Question, requested_by: str | None) -> str | None:
         """Why the rule does not apply, worded to follow its name; or None if it does."""

@@ -10,6 +10,7 @@ from signoff.store.records import Choice
 from signoff.workflow.amounts import parse_amount
 from signoff.workflow.errors import BadInput
 from signoff.workflow.forms import Form
+from signoff.workflow.masking import masked
 from signoff.workflow.money import Money
 from signoff.workflow.stored import Stored
 
@@ -33,11 +34,32 @@ class Question(Stored):
     editable: tuple[str, ...] = ()  # names of fields, or "amount"
     edit_schema: dict[str, Any] | None = None  # of the fields, as one object
     response_schema: dict[str, Any] | None = None  # of an object: the form behind "respond"
+    proposed: dict[str, Any] | None = None  # a response that waits for more approvals
+    note: str | None = None  # words about the fields, which are not among them
+
+    @property
+    def shown(self) -> "Question":
+        """With its secrets hidden. Only this form is for people, logs and the audit."""
+        title, fields, proposed, note = masked([self.title, self.fields, self.proposed, self.note])
+        return replace(self, title=title, fields=fields, proposed=proposed, note=note)
+
+    @property
+    def all_fields(self) -> dict[str, Any]:
+        proposed = {f"Answer: {name}": value for name, value in (self.proposed or {}).items()}
+        return self.fields | proposed | ({"About this": self.note} if self.note else {})
+
+    @property
+    def responding_approves(self) -> bool:
+        """With no Approve button, whatever lets the graph go ahead is in the response."""
+        return "approve" not in self.choices or self.proposed is not None
+
+    def proposing(self, response: dict[str, Any]) -> "Question":
+        return replace(self, proposed=response, choices=("approve", "reject", "respond"))
 
     @property
     def headline(self) -> str:
         """The question on one line, with the money first."""
-        parts = ["TEST" if self.test else None, self.amount, self.title]
+        parts = ["TEST" if self.test else None, self.amount, self.title.strip() or "(no title)"]
         return " · ".join(str(part) for part in parts if part)
 
     @property
@@ -60,7 +82,10 @@ class Question(Stored):
     @property
     def edit_form(self) -> Form:
         money = {AMOUNT: str(self.amount.major)} if self.amount and self.edits_amount else {}
-        return Form.of(self.edit_schema, self.fields | money, self.editable)
+        shown = self.shown.fields
+        # A secret would show in its input, so it gets none, and stays as it is.
+        names = [name for name in self.editable if shown.get(name) == self.fields.get(name)]
+        return Form.of(self.edit_schema, self.fields | money, names)
 
     @property
     def edits_amount(self) -> bool:

@@ -2,21 +2,28 @@
 
 import os
 import re
+from functools import lru_cache
 
 MAX_ERROR = 1000
 
 _SECRET_NAME = re.compile("TOKEN|SECRET|PASSWORD|_KEY$")
 _SECRET_SHAPE = re.compile(
-    r"(?<=:)[^\s:/@]+(?=@[\w.\[/-])"  # the password in a URL
+    r"(://[^\s:/@]*:)[^\s/@]+(?=@)"  # the password in a URL
     r"|\b(?:xox[a-z]-|xapp-|[sr]k_(?:live|test)_|whsec_)[\w*-]+"
 )
 
 
 def redact(text: str) -> str:
-    for name, value in os.environ.items():
-        if len(value) >= 8 and _SECRET_NAME.search(name):
-            text = text.replace(value, "[hidden]")
-    return _SECRET_SHAPE.sub("[hidden]", text)
+    for secret in _secrets(len(os.environ)):
+        text = text.replace(secret, "[hidden]")
+    return _SECRET_SHAPE.sub(r"\1[hidden]", text)
+
+
+@lru_cache(maxsize=1)
+def _secrets(_variables: int) -> list[str]:
+    """Read again when variables are added, as loading a .env does."""
+    found = (value for name, value in os.environ.items() if _SECRET_NAME.search(name))
+    return [value for value in found if len(value) >= 8]
 
 
 def describe(error: BaseException) -> str:

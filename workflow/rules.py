@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from signoff.workflow.money import Money
 from signoff.workflow.stored import Stored
@@ -26,6 +26,7 @@ class Rule(Stored):
     escalate_after: timedelta | None = None
     escalate_to: tuple[str, ...] = ()
     hold: timedelta | None = None
+    ask: Literal["always", "first_only"] = "always"
 
     def limit_in(self, currency: str) -> Money | None:
         return next((limit for limit in self.up_to if limit.currency == currency), None)

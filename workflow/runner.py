@@ -1,36 +1,34 @@
 """`advance`: moves one run as far as it can go. Running it twice, or late, is harmless."""
 
+import asyncio
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 import structlog
 from langgraph.errors import GraphDrained
 from langgraph.runtime import RunControl
-from langgraph.types import Command
+from langgraph.store.postgres.aio import AsyncPostgresStore
 
 from signoff.store import attempts, runs
 from signoff.store.database import Database, DatabaseUnavailable
 from signoff.store.records import Run
 from signoff.store.rows import Connection
-from signoff.workflow.active import ActiveRun, TakenOver, active_run
+from signoff.workflow.active import ActiveRun, TakenOver
 from signoff.workflow.catalog import Catalog, Workflow
 from signoff.workflow.checkpoints import RunSaver, config_for
+from signoff.workflow.dialects.base import NoWayToRefuse
 from signoff.workflow.errors import ConfigError, GroupsUnavailable, Refused
 from signoff.workflow.interrupts import Position
 from signoff.workflow.membership import LivePolicy
 from signoff.workflow.redaction import describe
-from signoff.workflow.settling import Settlement, deliverable, end_holds
+from signoff.workflow.settling import Settlement, end_holds
+from signoff.workflow.turn import Stranded, Turn
 from signoff.workflow.views import RunView, view_run
 
 log = structlog.get_logger()
 
 # A node that kills its process, by using all memory say, must not take every worker in turn.
 MAX_CUT_SHORT = 5
-
-
-class Stranded(Exception):
-    """Today's code cannot continue the run from where it paused."""
 
 
 class Runner:
@@ -50,12 +48,9 @@ class Runner:
     async def advance(self, run_id: str) -> bool:
         """False means that another process has the thread; the sweep comes back for it."""
         async with self._run_db.connection() as conn:
-            run = await runs.get(conn, run_id)
-            if run.due_at is None:
-                return True
             try:
-                if not await runs.try_lock_thread(conn, run.thread):
-                    return False
+                if (locked := await runs.try_lock_thread_if_due(conn, run_id)) is not True:
+                    return locked is None
                 with suppress(TakenOver):
                     while await self._take_turn(conn, run_id):
                         pass
@@ -69,19 +64,23 @@ class Runner:
             run = await runs.lock(conn, run_id)
             if run.status != "running":
                 return False
-            await runs.begin_turn(conn, run_id)
+            if run.turn == 0 and run.workflow in self._catalog:
+                run = replace(run, version=self._catalog[run.workflow].version)
+            await runs.begin_turn(conn, run)
             view = await end_holds(conn, await view_run(conn, run))
             acted_on = await attempts.decisions_acted_on(conn, run_id) if view.requests else set()
-        active = ActiveRun(self._db, run_id, run.turn + 1, acted_on)
-        settlement = Settlement(conn, replace(run, turn=active.turn))
+        active = ActiveRun(self._db, run_id, run.turn + 1, acted_on, self._policy)
+        settlement = Settlement(conn, replace(run, turn=active.turn), active)
         try:
-            turn = Turn(conn, self._workflow(run), view, active, self._control)
-            position = await turn.play()
-            return await settlement.paused(position, await self._policy.current(), acted_on)
+            workflow = self._workflow(run)
+            position = await self._play(conn, workflow, view, active)
+            return await settlement.paused(position, workflow, await self._policy.current())
         except (TakenOver, DatabaseUnavailable):
             raise
         except GraphDrained:
             await runs.end_turn(conn, run_id)
+        except NoWayToRefuse:
+            await settlement.refused(workflow)
         except GroupsUnavailable as why:
             await settlement.put_off(str(why))
         except Stranded as why:
@@ -95,71 +94,35 @@ class Runner:
             log.exception("run_failed", run=run_id)
         return False
 
+    async def _play(
+        self, conn: Connection, workflow: Workflow, view: RunView, active: ActiveRun
+    ) -> Position:
+        config = config_for(view.run, workflow)
+        ours = {
+            "checkpointer": RunSaver(conn, active, workflow.configurable),
+            # One each, since a store fails a whole batch of calls for one bad call in it.
+            "store": AsyncPostgresStore(self._db.pool),
+        }
+        seconds = workflow.timeout.total_seconds() if workflow.timeout else None
+        try:
+            async with asyncio.timeout(seconds) as limit, workflow.open(config) as graph:
+                turn = Turn(graph.copy(ours), config, workflow, view, active, self._control)
+                return await turn.play()
+        except TimeoutError:
+            if not limit.expired():
+                raise
+            raise Refused(f"It ran for longer than its timeout of {seconds:g} s.") from None
+
     def _workflow(self, run: Run) -> Workflow:
         if (workflow := self._catalog.get(run.workflow)) is None:
             raise Stranded(f"The config no longer has a workflow named {run.workflow!r}.")
+        if stranding := workflow.version_change(run):
+            raise Stranded(stranding)
         if run.cut_short >= MAX_CUT_SHORT and not workflow.acts_by_ledger:
             raise Refused(
                 f"Its worker was lost {run.cut_short} times in a row, so it may be the cause."
             )
         return workflow
-
-
-class Turn:
-    """One pass over a locked thread: settle it, then hand it the decisions that are due."""
-
-    def __init__(
-        self,
-        conn: Connection,
-        workflow: Workflow,
-        view: RunView,
-        active: ActiveRun,
-        control: RunControl,
-    ) -> None:
-        self._graph = workflow.graph.copy({"checkpointer": RunSaver(conn, active)})
-        self._config = config_for(view.run)
-        self._workflow = workflow
-        self._view = view
-        self._active = active
-        self._control = control
-
-    async def play(self) -> Position:
-        run = self._view.run
-        # LangGraph would accept an answer for a node that is gone, and silently run nothing.
-        if gone := [node for node in run.paused_in if node not in self._graph.nodes]:
-            raise Stranded(f"It waits in the node {gone[0]!r}, which the graph no longer has.")
-
-        state = await self._graph.aget_state(self._config)
-        if (state.metadata or {}).get("signoff_run") != run.id:
-            position = await self._invoke(run.input)
-        elif run.unsettled:
-            # After a crash an answer may be stored while its question still shows as pending.
-            # Sent again, it would answer the next question.
-            position = await self._invoke(None)
-        else:
-            position = Position.of(state)
-
-        for request in self._view.requests:
-            pending = deliverable(request, position, self._active.acted_on)
-            if pending and (decision := request.undelivered) and not request.held_until:
-                answer = pending.answer(request.request, decision)
-                position = await self._invoke(Command(resume={pending.id: answer}))
-        return position
-
-    async def _invoke(self, input: Any) -> Position:
-        token = active_run.set(self._active)
-        try:
-            await self._graph.ainvoke(
-                input,
-                self._config,
-                context=self._workflow.context,
-                durability="sync",
-                control=self._control,
-            )
-        finally:
-            active_run.reset(token)
-            await self._active.flush()
-        return Position.of(await self._graph.aget_state(self._config))
 
 
 async def _unlock(conn: Connection) -> None:

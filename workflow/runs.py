@@ -7,7 +7,8 @@ from signoff.store import attempts, audit, messages, runs
 from signoff.store.database import Database
 from signoff.store.records import Actor, Run
 from signoff.store.rows import Connection
-from signoff.workflow import progress, typed
+from signoff.workflow import typed
+from signoff.workflow.cancelling import cancel_run
 from signoff.workflow.catalog import Catalog
 from signoff.workflow.clock import now
 from signoff.workflow.errors import Conflict, NotFound, Refused
@@ -33,14 +34,16 @@ class Runs:
     policy: LivePolicy
     catalog: Catalog
 
-    async def start(self, workflow: str, id: str | None, input: Any, by: Actor) -> Change:
+    async def start(
+        self, workflow: str, id: str | None, input: Any, by: Actor, thread: str | None = None
+    ) -> Change:
         name = self.catalog[workflow].name
-        _ = self.catalog[name].graph  # one that will not import is refused, not stored to fail
         id = None if id is None else typed.identifier(id)
+        thread = None if thread is None else typed.identifier(thread, "thread", "thread")
         input = checked_input(input)
         self.policy.configured.rules_of(name)
         async with self.db.transaction() as conn:
-            started = await add_run(conn, id or await runs.unused_id(conn), name, input, by)
+            started = await add_run(conn, id or await runs.unused_id(conn), name, input, by, thread)
         if digest_of(started.run.input) != digest_of(input):
             raise taken(started.run)
         return started
@@ -61,105 +64,91 @@ class Runs:
             view = await _locked(conn, id)
             if view.run.status == "cancelled":
                 return Change(view.run, made=False)
-            why_not = (
-                BARRED[barred]
-                if barred
-                else await self._why_not_cancel(conn, view, by, policy, before)
-            )
+            workflow = self.catalog.get(view.run.workflow)
+            by_ledger = workflow is not None and workflow.acts_by_ledger
+            if by_ledger:
+                begun = bool(await attempts.decisions_acted_on(conn, view.run.id))
+            else:
+                begun = any(r.request.id == before and r.reached_the_graph for r in view.requests)
+            why_not = BARRED[barred] if barred else _why_not_cancel(view, by, policy, begun)
             if not why_not:
-                return await self._cancel(conn, view, by)
+                run = await cancel_run(conn, view, workflow, by)
+                return Change(run, made=True, may_have_acted=view.run.unsettled and not by_ledger)
             await audit.add(conn, "cancel_refused", view.run.id, now(), actor=by, why=why_not)
         raise Refused(why_not)
 
-    async def retry(self, id: str, by: Actor) -> Change:
+    async def retry(self, id: str, by: Actor, *, accept_version: bool = False) -> Change:
         """Continue from the last checkpoint. This can never stand in for an approval."""
         async with self.db.transaction() as conn:
             view = await _locked(conn, id)
             run = view.run
-            if run.status == "waiting":
+            if run.status in ("finished", "cancelled"):
+                raise Refused(f"{run.id} is {run.status}, so there is nothing to retry.")
+            version = self.catalog[run.workflow].version if accept_version else run.version
+            if run.status == "waiting" and version == run.version:
                 raise Refused(
                     f"{run.id} is waiting for a person, and a retry cannot decide for them. "
                     "Approve, reject or cancel it."
                 )
-            if run.status in ("finished", "cancelled"):
-                raise Refused(f"{run.id} is {run.status}, so there is nothing to retry.")
-            retried = replace(run, status="running", error=None)
+            retried = replace(run, status="running", error=None, version=version)
             await runs.save(conn, retried)
             await runs.wake(conn, run.id, now())
-            await audit.add(conn, "run_retried", run.id, now(), actor=by)
+            accepted = version if accept_version else None
+            await audit.add(conn, "run_retried", run.id, now(), actor=by, version=accepted)
             if view.latest:
                 await messages.redraw(conn, view.latest.request.id, now())
             return Change(retried, made=run.status != "running")
 
-    async def _why_not_cancel(
-        self, conn: Connection, view: RunView, by: Actor, policy: Policy, before: str | None
-    ) -> str | None:
-        run = view.run
-        if by.id and not policy.is_involved(view, by.id):
-            return (
-                f"Only the person who asked for {run.id}, or one of its approvers, can cancel it."
-            )
-        if run.status == "finished":
-            return f"It is too late to cancel {run.id}: it has finished."
-        if self._acts_by_ledger(run):
-            begun = bool(await attempts.decisions_acted_on(conn, run.id))
-        else:
-            begun = any(
-                each.request.id == before and each.reached_the_graph for each in view.requests
-            )
-        return (
-            f"It is too late to cancel {run.id}: it is already being carried out."
-            if begun
-            else None
-        )
 
-    def _acts_by_ledger(self, run: Run) -> bool:
-        return run.workflow in self.catalog and self.catalog[run.workflow].acts_by_ledger
-
-    async def _cancel(self, conn: Connection, view: RunView, by: Actor) -> Change:
-        by_ledger = self._acts_by_ledger(view.run)
-        may_have_acted = view.run.unsettled and not by_ledger
-        run = replace(
-            view.run,
-            status="cancelled",
-            error=None,
-            blocked=None,
-            blocked_at=None,
-            due_at=None,
-            updated_at=now(),
-            turn=view.run.turn + 1,  # stops an advance that is under way
-        )
-        await runs.save(conn, run)
-        await audit.add(conn, "run_cancelled", run.id, now(), actor=by)
-        for request in view.requests:
-            unused = by_ledger or not request.reached_the_graph
-            if request.is_open or (unused and request.request.status == "approved"):
-                await progress.withdraw(conn, request.request, "cancelled", None, by)
-        if (workflow := self.catalog.get(run.workflow)) and workflow.on_cancel:
-            await workflow.on_cancel(conn, run)
-        if by.id != run.requested_by:
-            await progress.tell_result(conn, run, run.requested_by)
-        if view.latest:
-            await messages.redraw(conn, view.latest.request.id, now())
-        return Change(run, made=True, may_have_acted=may_have_acted)
-
-
-async def add_run(conn: Connection, id: str, workflow: str, input: Any, by: Actor) -> Change:
+async def add_run(
+    conn: Connection, id: str, workflow: str, input: Any, by: Actor, thread: str | None = None
+) -> Change:
     """Start a run or, if this person has started this workflow under this id, find that one."""
-    if run := await runs.add(conn, id=id, workflow=workflow, input=input, by=by.id, now=now()):
-        await audit.add(conn, "run_started", id, run.created_at, actor=by, workflow=workflow)
-        return Change(run, made=True)
+    last = await runs.lock_last_on_thread(conn, thread or id)
+    if await runs.find(conn, id) is None:
+        if last:
+            _check_thread(last, workflow, chosen=thread is not None)
+        name = last.thread if last else thread or id
+        run = await runs.add(
+            conn, id=id, thread=name, workflow=workflow, input=input, by=by.id, now=now()
+        )
+        if run:
+            await audit.add(conn, "run_started", id, run.created_at, actor=by, workflow=workflow)
+            return Change(run, made=True)
     earlier = await find_run(conn, id)
-    if (earlier.workflow, earlier.requested_by) != (workflow, by.id):
+    same_thread = earlier.thread.casefold() == (thread or id).casefold()
+    if (earlier.workflow, earlier.requested_by) != (workflow, by.id) or not same_thread:
         raise taken(earlier)
     return Change(earlier, made=False)
 
 
 def taken(run: Run) -> Conflict:
     return Conflict(
-        f"The id {run.id} is taken by a {run.workflow} run with other input or another requester. "
+        f"The id {run.id} is taken by a {run.workflow} run with other input, or from someone else. "
         "Choose another id."
     )
+
+
+def _check_thread(last: Run, workflow: str, *, chosen: bool) -> None:
+    if not chosen:
+        raise Conflict(f"{last.thread} is the name of a thread. Choose another id, or add to it.")
+    if last.workflow != workflow:
+        raise Conflict(f"The thread {last.thread} belongs to the workflow {last.workflow}.")
+    # LangGraph would take the new input, and silently drop the question that is open.
+    if last.status not in runs.ENDED:
+        raise Conflict(
+            f"The thread {last.thread} is busy: {last.id} is {last.status}. "
+            "Let it finish, or cancel it."
+        )
+
+
+def _why_not_cancel(view: RunView, by: Actor, policy: Policy, begun: bool) -> str | None:
+    id = view.run.id
+    if by.id and not policy.is_involved(view, by.id):
+        return f"Only the person who asked for {id}, or one of its approvers, can cancel it."
+    if view.run.status == "finished":
+        return f"It is too late to cancel {id}: it has finished."
+    return f"It is too late to cancel {id}: it is already being carried out." if begun else None
 
 
 async def _locked(conn: Connection, typed_id: str) -> RunView:

@@ -1,32 +1,25 @@
 """The last step of an advance: one transaction brings our rows level with the graph."""
 
-from collections.abc import Set
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Literal
 
-from signoff.store import audit, decisions, messages, runs
-from signoff.store.records import Run, RunStatus
+from signoff.store import audit, decisions, events, messages, runs
+from signoff.store.records import ENGINE, Run, RunStatus
 from signoff.store.rows import Connection
-from signoff.workflow import progress
-from signoff.workflow.active import TakenOver
+from signoff.workflow import dialects, progress
+from signoff.workflow.active import ActiveRun, TakenOver
+from signoff.workflow.cancelling import cancel_run
+from signoff.workflow.catalog import Workflow
 from signoff.workflow.clock import now
-from signoff.workflow.interrupts import Parked, Pending, Position
-from signoff.workflow.opening import draft, open_request
+from signoff.workflow.errors import Refused
+from signoff.workflow.interrupts import Parked, Position
+from signoff.workflow.opening import draft, open_or_repeat
 from signoff.workflow.policy import Policy
 from signoff.workflow.views import RequestView, RunView, view_run
 
 LONGEST_PARK = timedelta(minutes=5)
-
-
-def deliverable(view: RequestView, position: Position, acted_on: Set[str]) -> Pending | None:
-    """The request's interrupt, if that still asks what the card showed."""
-    pending = position.pending.get(view.request.interrupt_id or "")
-    if pending is None or not (view.is_open or view.undelivered):
-        return None
-    # Asking afresh about something that may be done already could get it done twice.
-    acted = view.decision is not None and view.decision.id in acted_on
-    return pending if acted or pending.digest == view.request.digest else None
+MAX_OPEN_REQUESTS = 100
 
 
 async def end_holds(conn: Connection, view: RunView) -> RunView:
@@ -44,27 +37,28 @@ async def end_holds(conn: Connection, view: RunView) -> RunView:
 class Settlement:
     conn: Connection
     began: Run
+    active: ActiveRun
 
-    async def paused(self, position: Position, policy: Policy, acted_on: Set[str]) -> bool:
+    async def paused(self, position: Position, workflow: Workflow, policy: Policy) -> bool:
         """The graph has stopped by itself. True means that it has been woken again already."""
         async with self.conn.transaction():
             view = await self._lock()
-            asked = await self._review_requests(view, position, acted_on)
-            opened = []
-            for pending in position.pending.values():
-                if pending.id not in asked:
-                    opened.append(await self._open(view.run, pending, policy))
+            live = await self._review_requests(view, position)
+            opened = await self._open_requests(view.run, position, live, policy)
+            if not position.nodes and (result := workflow.result_of(position.values)):
+                last = view.latest.request.id if view.latest else None
+                await progress.show_report(self.conn, view.run.id, last, result)
 
             decided_at_once = any(request.decision for request in opened)
             woken = bool(position.nodes) and (decided_at_once or view.run.wakes != self.began.wakes)
             blocked_at = (view.run.blocked_at or now()) if position.parked else None
             looks = [_next_look(parked, blocked_at or now()) for parked in position.parked]
-            looks += [request.held_until for request in view.requests if request.held_until]
+            looks += [request.held_until for request in live if request.held_until]
             status: RunStatus = "waiting" if position.nodes else "finished"
             run = replace(
                 view.run,
                 status="running" if woken or looks else status,
-                blocked=" ".join(parked.why for parked in position.parked) or None,
+                blocked=" ".join(dict.fromkeys(parked.why for parked in position.parked)) or None,
                 blocked_at=blocked_at,
                 graph_values=position.values,
                 paused_in=position.nodes,
@@ -76,11 +70,27 @@ class Settlement:
             return woken
 
     async def stopped(self, status: Literal["failed", "stranded"], why: str) -> None:
-        """The run stays unsettled, and keeps its decisions for a retry."""
+        """The run keeps its decisions for a retry, which settles it first if it was invoked."""
         async with self.conn.transaction():
             view = await self._lock()
-            run = replace(view.run, status=status, error=why, due_at=None)
-            await self._save(view, replace(run, blocked=None, blocked_at=None))
+            run = replace(
+                view.run,
+                status=status,
+                error=why,
+                blocked=None,
+                blocked_at=None,
+                due_at=None,
+                turn=view.run.turn + 1,  # a sync node that timed out is still running somewhere
+            )
+            await self._save(view, run)
+
+    async def refused(self, workflow: Workflow) -> None:
+        """The answer is no, and the graph has no safe way to hear that."""
+        async with self.conn.transaction():
+            view = await self._lock()
+            why = "It was not approved, so the run was stopped where it stood."
+            await progress.show_report(self.conn, view.run.id, None, why)
+            await cancel_run(self.conn, view, workflow, ENGINE)
 
     async def put_off(self, why: str) -> None:
         """For a passing fault of ours. The run stays unsettled, and is tried again shortly."""
@@ -92,36 +102,50 @@ class Settlement:
                 view, replace(view.run, blocked=why, blocked_at=blocked_at, due_at=due_at)
             )
 
-    async def _open(self, run: Run, pending: Pending, policy: Policy) -> RequestView:
-        question = pending.question()
-        rule = policy.rule_for(run.workflow, question, run.requested_by)
-        view = draft(run, question, rule, now(), interrupt_id=pending.id, digest=pending.digest)
-        return await open_request(self.conn, view)
-
     async def _lock(self) -> RunView:
         run = await runs.lock(self.conn, self.began.id)
         if run.turn != self.began.turn:
             raise TakenOver
+        if done := self.active.take_done():
+            await events.add_nodes(self.conn, run.id, done, now())
         return await view_run(self.conn, run)
 
-    async def _review_requests(
-        self, view: RunView, position: Position, acted_on: Set[str]
-    ) -> set[str]:
-        """Close what the graph has moved past. Returns the interrupts that still have a request."""
-        asked = set()
-        for request in view.requests:
-            if (id := request.request.interrupt_id) is None:
+    async def _review_requests(self, view: RunView, position: Position) -> list[RequestView]:
+        """Close what the graph has moved past. Returns the requests that it has not."""
+        live = []
+        for each in view.requests:
+            if (id := each.request.interrupt_id) is None:
                 continue
-            if deliverable(request, position, acted_on):
-                asked.add(id)
-            elif request.undelivered and id not in position.pending:
-                await decisions.mark_delivered(self.conn, request.undelivered.id, now())
-            elif request.undelivered or request.is_open:
+            if position.still_asks(each, self.active.acted_on):
+                live.append(each)
+            elif each.undelivered and id not in position.pending:
+                await decisions.mark_delivered(self.conn, each.undelivered.id, now())
+            elif each.undelivered or each.is_open:
                 why = "changed" if id in position.pending else "is no longer being asked"
                 await progress.withdraw(
-                    self.conn, request.request, "superseded", f"The question {why}."
+                    self.conn, each.request, "superseded", f"The question {why}."
                 )
-        return asked
+        return live
+
+    async def _open_requests(
+        self, run: Run, position: Position, live: list[RequestView], policy: Policy
+    ) -> list[RequestView]:
+        has_cards = {each.request.interrupt_id for each in live}
+        wanted = [
+            (question, {"interrupt_id": id, "digest": asked.digest, "position": place})
+            for id, asked in position.pending.items()
+            if id not in has_cards
+            for place, question in enumerate(dialects.read(asked)[1])
+        ]
+        if (count := len(wanted) + sum(each.is_open for each in live)) > MAX_OPEN_REQUESTS:
+            raise Refused(f"It would have {count} open requests; the limit is {MAX_OPEN_REQUESTS}.")
+        opened = []
+        for question, origin in wanted:
+            rule = policy.rule_for(run.workflow, question, run.requested_by)
+            opened.append(
+                await open_or_repeat(self.conn, draft(run, question, rule, now(), **origin))
+            )
+        return opened
 
     async def _save(self, before: RunView, run: Run) -> None:
         await runs.save(self.conn, replace(run, updated_at=now()))

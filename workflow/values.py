@@ -1,5 +1,6 @@
 """A graph's values as plain JSON, for showing and storing."""
 
+import json
 import math
 import re
 from collections.abc import Mapping
@@ -36,6 +37,12 @@ def as_json(value: Any, depth: int = 0) -> Any:
     if (attributes := _attributes(value)) is not None:
         return as_json(attributes, depth + 1)
     return printable(_MEMORY_ADDRESS.sub(">", str(value)))
+
+
+def as_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value if value.strip() else "(empty)"
+    return json.dumps(value, ensure_ascii=False)
 
 
 def _attributes(value: Any) -> dict[str, Any] | None:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 
 from signoff.store import decisions, messages, requests, runs, votes
 from signoff.store.records import DecisionRecord, Message, Request, Run, Vote
@@ -28,6 +29,15 @@ class RequestView:
     @property
     def is_open(self) -> bool:
         return self.request.status == "open"
+
+    @property
+    def is_inquiry(self) -> bool:
+        """It asks what became of an effect, and answers no interrupt."""
+        return self.request.interrupt_id is None
+
+    @cached_property
+    def shown(self) -> Question:
+        return self.question.shown
 
     @property
     def reached_the_graph(self) -> bool:

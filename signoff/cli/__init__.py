@@ -25,9 +25,12 @@ VERBS = {
     "status": ("reading", "status", "Show how a run stands."),
     "list": ("reading", "list_runs", "List runs, newest first."),
     "history": ("history", "history", "Show a run's checkpoints."),
+    "watch": ("watch", "watch", "Follow a run as it goes."),
     "retry": ("repairs", "retry", "Continue a failed or stranded run."),
     "cancel": ("repairs", "cancel", "Cancel a run, unless it is already being carried out."),
     "resolve": ("deciding", "resolve", "Say whether a refund of unknown outcome was paid."),
+    "audit": ("audit", "audit", "Print the audit trail."),
+    "policy": ("policy", "policy", "Explain the rules."),
     "sim": ("sim", "sim", "Work the simulated payment provider."),
     "db": ("database", "db", "Control the local database."),
 }

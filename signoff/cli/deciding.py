@@ -11,9 +11,11 @@ from signoff.cli.outcome import conclude, finish
 from signoff.cli.reading import Standing
 from signoff.settings.environment import Environment
 from signoff.store.records import Choice
+from signoff.wiring import Services
 from signoff.workflow import typed
 from signoff.workflow.approvals import Ballot, Verdict
 from signoff.workflow.errors import Refused
+from signoff.workflow.graphs.refund.question import REFUND
 from signoff.workflow.policy import Refusal, Voter
 from signoff.workflow.views import RunView, find_run, view_run
 
@@ -55,7 +57,7 @@ def resolve(
     async def work() -> Standing:
         async with services() as opened:
             voter = await identify(opened.setup.env, user)
-            verdict = await opened.need_refunds().resolver.resolve(id, voter, paid)
+            verdict = await _resolve(opened, id, voter, paid)
             said = (
                 as_plain(wording.verdict(verdict, voter.id))
                 if verdict
@@ -96,6 +98,18 @@ async def _vote(
         return await conclude(opened, view.run.id, said, here=here)
 
 
+async def _resolve(opened: Services, id: str, voter: Voter, result: str | None) -> Verdict | None:
+    async with opened.db.snapshot() as conn:
+        view = await view_run(conn, await find_run(conn, id))
+    if view.run.workflow == REFUND:
+        return await opened.need_refunds().resolver.resolve(id, voter, result)
+    inquiries = [each for each in view.open_requests if each.is_inquiry]
+    if len(inquiries) != 1:
+        raise Refused(f"{view.run.id} has {len(inquiries)} calls in doubt, and this settles one.")
+    ballot = Ballot("reject") if result is None else Ballot("respond", entered={"result": result})
+    return await opened.approvals.vote(inquiries[0].request.id, voter, ballot)
+
+
 def _is_harmless_repeat(verdict: Verdict, choice: Choice) -> bool:
     if verdict.refusal == Refusal.ALREADY_VOTED:
         return choice == "approve"
@@ -110,9 +124,9 @@ def _meant(view: RunView, named: str | None) -> str:
             raise Refused(f"{view.run.id} has no request {named!r}.")
         return id
     # "Was it paid?" has a verb of its own, so that a stray `reject` cannot answer it.
-    waiting = [each for each in view.open_requests if each.request.interrupt_id]
+    waiting = [each for each in view.open_requests if not each.is_inquiry]
     if len(waiting) > 1:
-        listed = (f"\n  {each.request.id}  {each.question.headline}" for each in waiting)
+        listed = (f"\n  {each.request.id}  {each.shown.headline}" for each in waiting)
         raise Refused(f"{view.run.id} has several open. Pass one as --request:{''.join(listed)}")
     if view.latest is None:
         raise Refused(

@@ -11,9 +11,10 @@ from signoff.workflow.views import find_run
 
 def history(id: RunId, as_json: AsJson = False) -> None:
     async def read() -> list[Checkpoint]:
-        async with services() as opened, opened.db.connection() as conn:
-            found = await find_run(conn, id)
-            return await checkpoints.history(conn, opened.catalog[found.workflow], found)
+        async with services() as opened:
+            async with opened.db.connection() as conn:
+                found = await find_run(conn, id)
+            return await checkpoints.history(opened.db, opened.catalog[found.workflow], found)
 
     steps = run(read())
     text = "\n".join(map(_line, steps)) or "It has no checkpoints."

@@ -8,7 +8,6 @@ from typing import Annotated
 import typer
 
 from signoff.bot import status as words
-from signoff.bot.cards import as_text
 from signoff.bot.markup import as_plain, clip
 from signoff.cli.invocation import AsJson, RunId, ready_database, run, show
 from signoff.documents import Document, run_documents
@@ -18,6 +17,7 @@ from signoff.store import runs, workers
 from signoff.store.database import Database
 from signoff.store.rows import Connection
 from signoff.workflow.policy import Policy
+from signoff.workflow.values import as_text
 from signoff.workflow.views import RequestView, find_run, view_run, view_runs
 
 MAX_VALUES_SHOWN = 2000
@@ -74,10 +74,10 @@ async def read_standing(conn: Connection, id: str, policy: Policy | None) -> Sta
 
 def _request_lines(view: RequestView) -> list[str]:
     """Whoever votes from here must see what a card would show them."""
-    fields = view.question.fields.items() if view.is_open else ()
+    fields = view.shown.all_fields.items() if view.is_open else ()
     details = [f"{label}: {as_text(value)}" for label, value in fields] + [view.request.note]
     return [
-        f"  {view.request.id}  {view.request.status}  {view.question.headline}",
+        f"  {view.request.id}  {view.request.status}  {view.shown.headline}",
         *(textwrap.indent(clip(detail, MAX_VALUES_SHOWN), "    ") for detail in details if detail),
     ]
 

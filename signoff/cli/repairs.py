@@ -13,10 +13,18 @@ from signoff.cli.reading import Standing
 from signoff.store.records import Actor
 
 
-def retry(id: RunId, here: Here = False, as_json: AsJson = False) -> None:
+def retry(
+    id: RunId,
+    accept_version: Annotated[
+        bool, typer.Option("--accept-version", help="Continue under the workflow's new version.")
+    ] = False,
+    here: Here = False,
+    as_json: AsJson = False,
+) -> None:
     async def work() -> Standing:
         async with services() as opened:
-            run_id = (await opened.runs.retry(id, Actor(None, "cli"))).run.id
+            change = await opened.runs.retry(id, Actor(None, "cli"), accept_version=accept_version)
+            run_id = change.run.id
             return await conclude(opened, run_id, f"Retrying {run_id}.", here=here)
 
     finish(run(work()), as_json)

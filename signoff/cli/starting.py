@@ -9,6 +9,7 @@ from signoff.cli.outcome import conclude, finish
 from signoff.cli.reading import Standing
 from signoff.store.records import Actor
 from signoff.workflow import typed
+from signoff.workflow.graphs.refund.question import REFUND
 from signoff.workflow.inputs import parse_json
 
 _BY = typer.Option("--by", metavar="USER", help="The Slack user id of who asks.")
@@ -24,7 +25,7 @@ def submit(
     as_json: AsJson = False,
 ) -> None:
     input = {"order": order, "amount": amount, "reason": reason}
-    finish(run(_start("refund", id, input, by, here)), as_json)
+    finish(run(_start(REFUND, id, input, by, here)), as_json)
 
 
 def start(
@@ -34,16 +35,21 @@ def start(
     ] = None,
     input: Annotated[str, typer.Option(metavar="JSON", help="The graph's input.")] = "{}",
     by: Annotated[str | None, _BY] = None,
+    thread: Annotated[str | None, typer.Option(help="Add a turn to this thread.")] = None,
     here: Here = False,
     as_json: AsJson = False,
 ) -> None:
-    finish(run(_start(workflow, id, parse_json(input, "input"), by, here)), as_json)
+    finish(run(_start(workflow, id, parse_json(input, "input"), by, here, thread)), as_json)
 
 
-async def _start(workflow: str, id: str | None, input: Any, by: str | None, here: bool) -> Standing:
+async def _start(
+    workflow: str, id: str | None, input: Any, by: str | None, here: bool, thread: str | None = None
+) -> Standing:
     actor = Actor(None if by is None else typed.user_id(by, "by"), "cli")
     async with services() as opened:
-        change = await opened.start(workflow, id, input, actor)
+        if workflow != REFUND:
+            await opened.catalog[workflow].check()
+        change = await opened.start(workflow, id, input, actor, thread)
         run_id = change.run.id
         said = f"Started {run_id}." if change.made else f"{run_id} was already started."
         return await conclude(opened, run_id, said, here=here)

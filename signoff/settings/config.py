@@ -3,15 +3,19 @@
 import re
 import tomllib
 import unicodedata
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from signoff.settings.langgraph_json import LangGraphJson, read_langgraph_json
 from signoff.settings.rules import policy_of
 from signoff.settings.schema import ConfigFile, PaymentsTable, suggestion
+from signoff.settings.workflows import workflows_of
+from signoff.workflow.catalog import Workflow
 from signoff.workflow.errors import ConfigError
 from signoff.workflow.graphs.refund.question import REFUND
 from signoff.workflow.policy import Policy
@@ -34,6 +38,8 @@ class Config:
     path: Path
     file: ConfigFile
     policy: Policy
+    workflows: Sequence[Workflow] = ()
+    project: LangGraphJson = field(default_factory=LangGraphJson)
 
     @property
     def folder(self) -> Path:
@@ -46,11 +52,10 @@ def read_config(path: Path) -> Config:
         text = path.read_text(encoding="utf-8-sig")
         file = ConfigFile.model_validate(tomllib.loads(text))
         _check_payments(file.payments)
-        if REFUND in file.workflows:
-            raise ConfigError(
-                f"workflows.{REFUND}: that is the built-in workflow's name. Rename it."
-            )
-        return Config(path, file, policy_of(file, [REFUND, *file.workflows]))
+        project = read_langgraph_json(path.parent)
+        workflows = workflows_of(file, project, path.parent)
+        names = dict.fromkeys([REFUND, *file.workflows, *project.graphs])
+        return Config(path, file, policy_of(file, list(names)), workflows, project)
     except FileNotFoundError:
         problem = "there is no such file. Write one with `signoff init`, or set SIGNOFF_CONFIG."
     except OSError as error:

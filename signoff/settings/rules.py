@@ -64,6 +64,8 @@ def _problem(rule: Rule, policy: Policy) -> str | None:
         return "up_to has two limits in one currency. Keep one."
     if rule.tool and rule.workflow == REFUND:
         return "tool: a refund names no tool, so this rule would never match. Remove it."
+    if rule.ask == "first_only" and rule.workflow == REFUND:
+        return "ask: a refund is never skipped, since two alike can both be meant. Remove it."
     if rule.escalate_after and not rule.escalate_to:
         return "escalate_to is missing, so escalate_after has nobody to add. Name a group."
     if rule.escalate_to and not rule.escalate_after:

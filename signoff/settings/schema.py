@@ -3,7 +3,7 @@
 import re
 from datetime import timedelta
 from difflib import get_close_matches
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import (
     AfterValidator,
@@ -119,10 +119,20 @@ class RuleTable(Table):
     escalate_after: DurationOrNever = None
     escalate_to: SomeNames = []
     hold: DurationOrNever = None
+    ask: Literal["always", "first_only"] = "always"
 
 
 class WorkflowTable(Table):
-    graph: Name
+    graph: Name | None = None
+    approve_with: Any = None
+    reject_with: Any = None
+    context: dict[str, Any] | None = None
+    configurable: dict[str, Any] = {}
+    version: Name | int | None = None
+    timeout: DurationOrNever = timedelta(minutes=30)
+    step_limit: int | None = Field(default=None, ge=1)
+    start_from_slack: Name | None = None
+    result: Name | None = None
 
 
 class ConfigFile(Table):

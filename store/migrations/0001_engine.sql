@@ -8,7 +8,9 @@ CREATE TABLE runs (
     folded_id    text NOT NULL CONSTRAINT run_ids_ignore_case UNIQUE,
     seq          bigint GENERATED ALWAYS AS IDENTITY UNIQUE,
     thread       text NOT NULL,
+    folded_thread text NOT NULL,
     workflow     text NOT NULL,
+    version      text,                             -- the workflow's, when the run began
     input        json NOT NULL,
     requested_by text,
     status       text NOT NULL CONSTRAINT known_run_status
@@ -28,6 +30,9 @@ CREATE TABLE runs (
     updated_at   timestamptz NOT NULL
 );
 CREATE INDEX runs_due ON runs (due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX runs_by_thread ON runs (folded_thread, seq);
+CREATE UNIQUE INDEX one_open_run_per_thread ON runs (folded_thread)
+    WHERE status NOT IN ('finished', 'cancelled');
 CREATE INDEX runs_by_status ON runs (status, seq);
 CREATE INDEX runs_by_requester ON runs (requested_by, seq);
 
@@ -37,6 +42,8 @@ CREATE TABLE requests (
     run_id       text NOT NULL REFERENCES runs,
     interrupt_id text,
     digest       text NOT NULL,
+    position     integer NOT NULL DEFAULT 0,   -- among the requests of one interrupt
+    key_digest   text,                         -- of the question's key, for first_only
     question     json NOT NULL,
     rule         json NOT NULL,
     status       text NOT NULL CONSTRAINT known_request_status
@@ -56,6 +63,7 @@ CREATE TABLE requests (
     CONSTRAINT only_open_requests_are_unclosed CHECK ((status = 'open') = (closed_at IS NULL))
 );
 CREATE INDEX requests_by_run ON requests (run_id, seq);
+CREATE INDEX requests_by_key ON requests (key_digest, seq) WHERE key_digest IS NOT NULL;
 CREATE INDEX requests_due ON requests (least(expires_at, remind_at, escalate_at))
     WHERE status = 'open';
 
@@ -90,6 +98,7 @@ CREATE TABLE decisions (
     reason       text,
     response     json,   -- what was entered in the request's form
     decided_at   timestamptz NOT NULL,
+    repeats      text REFERENCES decisions,   -- first_only: the decision that it stands on
     deliver_at   timestamptz,   -- while this is set, the graph has not had it and Stop wins
     delivered_at timestamptz
 );
@@ -159,6 +168,15 @@ $$;
 CREATE TRIGGER audit_is_append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON audit
     FOR EACH STATEMENT EXECUTE FUNCTION refuse_audit_change();
 ALTER TABLE audit ENABLE ALWAYS TRIGGER audit_is_append_only;
+
+-- Numbered with the audit, so that the two read as one stream. Unlike it, these can be pruned.
+CREATE TABLE node_events (
+    run_id text NOT NULL REFERENCES runs,
+    id     bigint NOT NULL DEFAULT nextval('audit_id_seq'),
+    node   text NOT NULL,
+    at     timestamptz NOT NULL,
+    PRIMARY KEY (run_id, id)
+);
 
 CREATE TABLE workers (
     name    text PRIMARY KEY,   -- also the application_name of its connections

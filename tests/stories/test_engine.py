@@ -2,7 +2,6 @@
 
 import pytest
 
-from signoff.store.records import Actor
 from signoff.workflow.errors import Conflict, Refused
 from tests.cast import CONFIG, LEE, PRIYA, SAM, hosting
 from tests.waiting import eventually
@@ -14,11 +13,6 @@ async def begin(shop, config=TWICE):
     await shop.start(config)
     await shop.begin("job", "J1", {"folder": str(shop.folder)})
     return await shop.next_card()
-
-
-async def retry(shop, id):
-    async with shop.services() as services:
-        await services.runs.retry(id, Actor(None, "cli"))
 
 
 async def test_each_question_in_a_node_takes_its_own_decision(idle_shop, slack):
@@ -44,13 +38,13 @@ async def test_a_retry_after_a_failure_does_not_answer_the_next_question(idle_sh
     await first.until_it_says("the disk is full")
     await slack.until_told(SAM, "the disk is full")
     (idle_shop.folder / "broken").unlink()
-    await retry(idle_shop, "J1")
+    await idle_shop.retry("J1")
 
     run = await idle_shop.until("J1", "waiting")
     assert [request["status"] for request in run["requests"]] == ["approved", "open"]
     await slack.until(lambda: "the disk is full" not in first.shown)
     with pytest.raises(Refused, match="waiting for a person"):
-        await retry(idle_shop, "J1")
+        await idle_shop.retry("J1")
 
 
 async def test_an_approval_does_not_reach_a_question_that_has_changed(idle_shop):
@@ -73,7 +67,7 @@ async def test_a_run_whose_node_is_gone_is_stranded_and_keeps_its_decision(idle_
 
     assert "'only'" in (await idle_shop.until("J1", "stranded"))["error"]
     await idle_shop.start(TWICE)
-    await retry(idle_shop, "J1")
+    await idle_shop.retry("J1")
     assert "Second?" in (await idle_shop.next_card()).shown
 
 

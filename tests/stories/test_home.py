@@ -83,7 +83,13 @@ async def test_home_pages_through_a_thousand_open_requests(idle_shop, slack):
         (rule,) = services.policy.configured.rules
         for number in range(1, 1001):
             run = await runs.add(
-                conn, id=f"J{number}", workflow="refund", input={}, by=SAM, now=now()
+                conn,
+                id=f"J{number}",
+                thread=f"J{number}",
+                workflow="refund",
+                input={},
+                by=SAM,
+                now=now(),
             )
             question = Question(f"Number {number}.", fields, amount=Money(100, "USD"))
             await open_request(conn, draft(run, question, rule, now(), interrupt_id="asks"))

@@ -1,23 +1,17 @@
 """Refunds: the workflow that Signoff ships with. It asks as any user's graph would."""
 
-from typing import Any
-
 from signoff.workflow.catalog import Workflow
 from signoff.workflow.graphs.refund.books import cancel, edit
 from signoff.workflow.graphs.refund.question import REFUND
 from signoff.workflow.graphs.refund.resolving import on_answer
+from signoff.workflow.opener import GraphOpener
 from signoff.workflow.payments.gateway import Gateway
 
 
 def refund_workflow(gateway: Gateway) -> Workflow:
-    def load() -> Any:
-        from signoff.workflow.graphs.refund.graph import graph
-
-        return graph
-
     return Workflow(
         REFUND,
-        load,
+        GraphOpener(f"{__name__}.graph:graph"),
         context=gateway,
         acts_by_ledger=True,
         on_cancel=cancel,

@@ -105,8 +105,6 @@ class Resolver:
         self, conn: Connection, id: str, receipt: str | None
     ) -> Refund | None:
         run = await runs.lock(conn, (await find_run(conn, id)).id)
-        if run.workflow != REFUND:
-            raise Refused(f"{run.id} is not a refund. Answer its question on its card.")
         refund = await refunds.get(conn, run.id)
         if (refund.status, refund.receipt) == ("completed" if receipt else "failed", receipt):
             return None

@@ -1,0 +1,51 @@
+"""A run's progress, for those who watch it: its audit entries, and each node as it ends."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from signoff.store.rows import Connection, fetch_all, fetch_value
+
+
+@dataclass(frozen=True)
+class Event:
+    id: int
+    at: datetime
+    event: str
+    request_id: str | None
+    decision_id: str | None
+    actor: str | None
+    detail: dict[str, Any]
+
+
+async def add_nodes(conn: Connection, run_id: str, nodes: Sequence[str], now: datetime) -> int:
+    """Returns the run's turn. Ids are drawn under the run's lock, so they commit in order."""
+    turn = await fetch_value(
+        conn,
+        """
+        WITH run AS (SELECT id, turn FROM runs WHERE id = %(run_id)s FOR NO KEY UPDATE),
+             added AS (INSERT INTO node_events (run_id, node, at)
+                       SELECT id, unnest(%(nodes)s::text[]), %(now)s FROM run)
+        SELECT turn FROM run
+        """,
+        {"run_id": run_id, "nodes": list(nodes), "now": now},
+    )
+    return int(turn)
+
+
+async def after(conn: Connection, run_id: str, last_id: int, limit: int) -> list[Event]:
+    """Oldest first."""
+    return await fetch_all(
+        conn,
+        Event,
+        """
+        (SELECT {columns} FROM audit WHERE run_id = %(run_id)s AND id > %(last_id)s
+         ORDER BY id LIMIT %(limit)s)
+        UNION ALL
+        (SELECT id, at, 'node', NULL, NULL, NULL, json_build_object('node', node) FROM node_events
+         WHERE run_id = %(run_id)s AND id > %(last_id)s ORDER BY id LIMIT %(limit)s)
+        ORDER BY id LIMIT %(limit)s
+        """,
+        {"run_id": run_id, "last_id": last_id, "limit": limit},
+    )

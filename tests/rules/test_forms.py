@@ -1,0 +1,60 @@
+import pytest
+from pydantic import BaseModel, Field
+
+from signoff.workflow.errors import BadForm
+from signoff.workflow.forms import Form
+
+ARGUMENTS = {"to": "ada", "copies": 2, "ratio": 0.5, "urgent": False, "tags": ["a"], "cc": None}
+
+
+def edited(**entries):
+    return Form.of(None, ARGUMENTS, list(ARGUMENTS)).read(entries)
+
+
+def test_entries_keep_the_types_of_the_values_they_replace():
+    values = edited(to="42", copies=" 3 ", ratio="1", urgent="0", tags='["b"]')
+    assert values == ARGUMENTS | {
+        "to": "42",
+        "copies": 3,
+        "ratio": 1,
+        "urgent": True,
+        "tags": ["b"],
+    }
+    assert [type(values[name]) for name in ("copies", "ratio")] == [int, float]
+
+
+def test_what_is_not_an_input_cannot_be_entered():
+    assert edited(name="drop_table") == ARGUMENTS
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [{"copies": text} for text in ("two", "1,000", "nan", "1e999", "")]
+    + [{"tags": text} for text in ("b", '"b"', "[NaN]")]
+    + [{"to": "a\0"}, {"urgent": "yes"}],
+)
+def test_a_wrong_entry_is_refused_beside_its_field(entry):
+    with pytest.raises(BadForm) as refused:
+        edited(**entry)
+    assert refused.value.errors.keys() == entry.keys()
+
+
+class Booking(BaseModel):
+    seats: int = Field(le=4)
+    note: str | None = None
+
+
+def test_a_schema_gives_the_inputs_and_has_the_last_word():
+    form = Form.of(Booking.model_json_schema(), {}, ["seats", "note"])
+    assert [(each.kind, each.required) for each in form.inputs] == [
+        ("integer", True),
+        ("text", False),
+    ]
+    assert form.read({"seats": "4", "note": ""}) == {"seats": 4}
+    with pytest.raises(BadForm, match="seats: 5 is greater than the maximum of 4"):
+        form.read({"seats": "5"})
+
+
+def test_a_value_too_long_for_an_input_stays_whole():
+    values = {"body": "x" * 20_000, "to": "ada"}
+    assert Form.of(None, values, list(values)).read({"to": "bob"}) == values | {"to": "bob"}

@@ -1,0 +1,118 @@
+import pytest
+
+from tests.cast import LEE, PRIYA, REFUNDS, hosting
+from tests.conftest import ROOT
+from tests.waiting import eventually
+
+EFFECTS = hosting("job", f"{ROOT}/tests/graphs/effects.py:graph")
+
+
+@pytest.fixture
+def shop(idle_shop):
+    return idle_shop
+
+
+def calls(shop):
+    return (shop.folder / "calls").read_text().split() if (shop.folder / "calls").exists() else []
+
+
+async def approved(shop, id="J1", draft="one", **input):
+    await shop.begin("job", id, {"folder": str(shop.folder), "draft": draft} | input)
+    card = await shop.next_card()
+    await card.click("approve", as_user=PRIYA)
+    return card
+
+
+async def result(shop, id="J1"):
+    return (await shop.until(id, "finished"))["graph_values"]["result"]
+
+
+async def failed_with(shop, flag, **input):
+    """A run that failed while this flag file existed, and is now retried without it."""
+    await shop.start(EFFECTS)
+    (shop.folder / flag).touch()
+    await approved(shop, **input)
+    await shop.until("J1", "failed")
+    (shop.folder / flag).unlink()
+    await shop.retry("J1")
+
+
+async def test_a_replay_returns_the_stored_result_with_its_types(shop):
+    await failed_with(shop, "fail after")
+    assert await result(shop) == "one 2030"
+    assert calls(shop) == ["one"]
+
+
+async def test_a_crash_in_mid_call_asks_a_person_instead_of_calling_again(shop):
+    shop.config_path.write_text(EFFECTS)
+    (shop.folder / "hang").touch()
+    await shop.start_web()
+    (worker,) = await shop.spawn("worker")
+    card = await approved(shop)
+    await eventually(lambda: calls(shop))
+    await worker.kill()
+    await shop.start_worker()
+
+    question = await shop.next_card()
+    assert "Did slow_upload happen?" in question.shown
+    await card.until_it_says("Nobody knows whether")
+    await (await (await question.click("It happened", as_user=LEE)).form()).submit(result="/one")
+
+    assert await result(shop) == "/one"
+    await card.until_it_says("Published")
+    assert calls(shop) == ["one"]
+
+
+async def test_a_call_that_a_person_finds_undone_is_made_again(shop):
+    await failed_with(shop, "break")
+    question = await shop.next_card()
+    assert "ConnectionResetError" in question.shown and calls(shop) == ["one"]
+
+    await shop.cli("resolve", "J1", "--as", LEE, "--not-paid")
+
+    assert await result(shop) == "one 2030"
+    assert calls(shop) == ["one", "one"]
+
+
+@pytest.mark.parametrize(("flag", "idempotent"), [("break", True), ("refuse", False)])
+async def test_a_call_that_is_idempotent_or_not_done_is_made_again_unasked(shop, flag, idempotent):
+    await failed_with(shop, flag, idempotent=idempotent)
+    assert await result(shop) == "one 2030"
+    assert len(shop.slack.messages(REFUNDS)) == 1
+
+
+async def test_each_named_effect_runs_once_and_none_runs_on_a_rejection(shop):
+    await shop.start(hosting("job", "tests.graphs.effects:regardless"))
+    await approved(shop)
+    await shop.until("J1", "finished")
+    await shop.begin("job", "J2", {"folder": str(shop.folder), "draft": "two"})
+
+    await shop.reject(await shop.next_card())
+
+    assert "needs the id of an approval" in (await shop.until("J2", "failed"))["error"]
+    assert calls(shop) == ["site", "mirror"]
+
+
+async def test_first_only_neither_asks_nor_does_again_what_was_carried_out(shop, slack):
+    await shop.start(EFFECTS + 'ask = "first_only"')
+    again = {"folder": str(shop.folder), "draft": "one"}
+    await shop.begin("job", "J0", again)
+    await shop.reject(await shop.next_card())
+    await shop.begin("job", "J1", again)
+    form = await (await (await shop.next_card()).click("edit", as_user=PRIYA)).form()
+    await form.submit(draft="edited")
+    assert await result(shop) == "edited 2030"
+
+    await shop.begin("job", "J2", again)
+
+    assert await result(shop, "J2") == "edited 2030"
+    assert (await shop.status("J2"))["requests"][0]["card"] is None
+    assert calls(shop) == ["edited"]
+
+
+async def test_always_asks_every_time(shop):
+    await shop.start(EFFECTS)
+    for id in ("J1", "J2"):
+        await approved(shop, id)
+        await result(shop, id)
+    assert calls(shop) == ["one", "one"]

@@ -1,0 +1,12 @@
+"""A module for each way that graphs ask: from an interrupt to questions, and back to an answer."""
+
+from signoff.workflow.dialects import asking, plain
+from signoff.workflow.dialects.base import Dialect, Interruption
+from signoff.workflow.question import Question
+
+# The first that knows an interruption has it. `plain` knows them all.
+DIALECTS: tuple[Dialect, ...] = (asking, plain)
+
+
+def read(asked: Interruption) -> tuple[Dialect, list[Question]]:
+    return next((each, found) for each in DIALECTS if (found := each.questions(asked)))

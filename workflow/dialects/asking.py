@@ -1,0 +1,46 @@
+"""Signoff's own `ask`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic import BaseModel, StrictBool
+
+from signoff.workflow.dialects.base import Interruption, Reply
+from signoff.workflow.question import Question
+
+ASK = "signoff.ask"
+
+
+class Answer(BaseModel):
+    """A graph's own tests may resume with `{"approved": True}` alone."""
+
+    approved: StrictBool
+    outcome: str | None = None
+    id: str = ""
+    by: tuple[str, ...] = ()
+    reason: str | None = None
+    digest: str | None = None
+    edited: Question | None = None
+
+
+def payload_for(question: Question) -> dict[str, Any]:
+    return {"type": ASK, "question": question.to_json()}
+
+
+def questions(asked: Interruption) -> list[Question] | None:
+    if isinstance(asked.payload, dict) and asked.payload.get("type") == ASK:
+        return [Question.from_json(asked.payload["question"])]
+    return None
+
+
+def answer(_: Interruption, replies: Sequence[Reply]) -> dict[str, Any]:
+    (reply,) = replies
+    return Answer(
+        approved=reply.outcome == "approved",
+        outcome=reply.outcome,
+        id=reply.decision_id,
+        by=reply.by,
+        reason=reply.reason,
+        digest=reply.digest,
+        edited=reply.question if reply.edited else None,
+    ).model_dump(mode="json")

@@ -1,0 +1,38 @@
+"""Any other value. Nothing says how the graph tests the answer, so a "no" is never guessed."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from signoff.workflow.dialects.base import Interruption, NoWayToRefuse, Reply
+from signoff.workflow.question import Question
+
+_TITLE_KEYS = ("question", "title", "message", "prompt")
+_LONGEST_TITLE = 120
+_NO_TITLE = "Go ahead?"
+
+
+def questions(asked: Interruption) -> list[Question]:
+    return [question_from(asked.payload)]
+
+
+def answer(asked: Interruption, replies: Sequence[Reply]) -> Any:
+    if replies[0].outcome == "approved":
+        return asked.configured.get("approve_with", True)
+    if "reject_with" not in asked.configured:
+        raise NoWayToRefuse
+    return asked.configured["reject_with"]
+
+
+def question_from(payload: Any) -> Question:
+    """Everything in the value is shown: as the title if it reads as one, or else as a field."""
+    if not isinstance(payload, dict):
+        if _is_title(payload):
+            return Question(payload)
+        return Question(_NO_TITLE, {} if payload is None else {"Question": payload})
+    key = next((key for key in _TITLE_KEYS if _is_title(payload.get(key))), None)
+    fields = {name: value for name, value in payload.items() if name != key}
+    return Question(payload[key] if key else _NO_TITLE, fields)
+
+
+def _is_title(value: Any) -> bool:
+    return isinstance(value, str) and 0 < len(value.strip()) <= _LONGEST_TITLE and "\n" not in value

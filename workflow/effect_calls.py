@@ -1,0 +1,156 @@
+"""One `once` on the ledger: whether to make the call, and what came of it."""
+
+import base64
+from dataclasses import dataclass, replace
+from typing import Any
+
+from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
+
+from signoff.store import attempts, decisions, runs
+from signoff.store.records import Attempt, AttemptOutcome
+from signoff.store.rows import Connection
+from signoff.workflow import effects
+from signoff.workflow.active import ActiveRun, TakenOver
+from signoff.workflow.clock import now
+from signoff.workflow.errors import NotDone, Refused
+from signoff.workflow.opening import draft, open_request
+from signoff.workflow.policy import Policy
+from signoff.workflow.question import Question
+from signoff.workflow.redaction import describe
+from signoff.workflow.values import as_json
+from signoff.workflow.views import RequestView, view_request, view_run
+
+# The checkpoints' own, so that a replay gives back the types that a checkpoint would.
+_SERIALIZER = JsonPlusSerializer()
+_RESULT = {"type": "string", "title": "What it gave back, if the run needs that"}
+
+
+@dataclass(frozen=True)
+class Replay:
+    result: Any
+
+
+@dataclass(frozen=True)
+class Wait:
+    why: str
+
+
+class EffectCall:
+    def __init__(
+        self, run: ActiveRun, decision_id: str, name: str, function: str, idempotent: bool
+    ) -> None:
+        self._run = run
+        self._decision_id = decision_id
+        self._name = name
+        self._function = function
+        self._idempotent = idempotent
+        self._attempt: Attempt | None = None
+
+    async def begin(self) -> Replay | Wait | None:
+        """None means that the attempt is claimed and committed: make the call."""
+        effect = (self._decision_id, self._name)
+        if self._run.effect_functions.setdefault(effect, self._function) != self._function:
+            raise Refused(f"Two effects under one decision need a name each: {self._function}.")
+        # Parallel branches take turns, or the second would take the first's call for a lost one.
+        await self._run.effect_locks[effect].acquire()
+        try:
+            policy = await self._run.policy.current()
+            async with self._run.transaction() as conn:
+                known = await self._look_or_claim(conn, policy)
+        except BaseException:
+            self._release()
+            raise
+        if known is not None:
+            self._release()
+        return known
+
+    async def done(self, result: Any) -> None:
+        await self._end("done", _stored(result))
+
+    async def failed(self, error: BaseException) -> None:
+        await self._end("deferred" if isinstance(error, NotDone) else "unknown", describe(error))
+
+    async def _look_or_claim(self, conn: Connection, policy: Policy) -> Replay | Wait | None:
+        earlier = await attempts.of_effect(conn, self._decision_id, self._name)
+        approval = await self._approval(conn)
+        if done := next((attempt for attempt in earlier if attempt.outcome == "done"), None):
+            return Replay(_restored(done.result))
+        if approval.run.thread != (await runs.get(conn, self._run.id)).thread:
+            raise Refused(f"That decision was for {approval.run.id}, which did not do this.")
+        if effects.in_doubt(earlier[-1:]) and not self._idempotent:
+            known = await self._as_a_person_says(conn, earlier[-1], approval, policy)
+            if known is not None:
+                return known
+        self._attempt = await effects.claim(
+            conn, self._run.id, self._decision_id, self._name, earlier
+        )
+        if self._attempt is None:
+            raise TakenOver
+        self._run.acted_on.add(self._decision_id)
+        return None
+
+    async def _approval(self, conn: Connection) -> RequestView:
+        request_id = await decisions.request_of(conn, str(self._decision_id))
+        view = await view_request(conn, request_id) if request_id else None
+        if view is None or view.request.status != "approved":
+            raise Refused(
+                f"once needs the id of an approval, and {self._decision_id!r} is not one."
+            )
+        return view
+
+    async def _as_a_person_says(
+        self, conn: Connection, lost: Attempt, approval: RequestView, policy: Policy
+    ) -> Replay | Wait | None:
+        """None means that it did not happen."""
+        about = f"{lost.decision_id}:{lost.name}:{lost.number}"
+        view = await view_run(conn, await runs.get(conn, self._run.id))
+        asked = next((each for each in view.requests if each.request.digest == about), None)
+        if asked is None:
+            rule = policy.rule_for_inquiry(view.run.workflow, approval)
+            question = self._question(lost, approval.question)
+            asked = await open_request(conn, draft(view.run, question, rule, now(), digest=about))
+        if asked.decision is None:
+            return Wait(f"Nobody knows whether {self._function} happened, so a person is asked.")
+        if asked.decision.outcome == "rejected":
+            await effects.record(conn, self._run.id, lost, "deferred", "A person found it undone.")
+            return None
+        result = asked.decision.response.get("result")
+        await effects.record(conn, self._run.id, lost, "done", _stored(result))
+        return Replay(result)
+
+    def _question(self, lost: Attempt, approved: Question) -> Question:
+        how = f"It ended in {lost.result}" if lost.result else "Its worker stopped in mid-call"
+        why = f"{how}. Check, and say what you find. If it did not happen, it is done now."
+        return replace(
+            Question(f"Did {self._function} happen?", amount=approved.amount, test=approved.test),
+            fields={"Why you are asked": why, "Approved as": approved.title} | approved.fields,
+            choices=("respond", "reject"),
+            labels={"respond": "It happened", "reject": "It did not happen"},
+            response_schema={"properties": {"result": _RESULT}},
+        )
+
+    async def _end(self, outcome: AttemptOutcome, result: Any) -> None:
+        assert self._attempt
+        try:
+            # Not fenced: what happened is worth recording even if the run has moved on.
+            async with self._run.db.transaction() as conn:
+                await runs.lock(conn, self._run.id)
+                await effects.record(conn, self._run.id, self._attempt, outcome, result)
+        finally:
+            self._release()
+
+    def _release(self) -> None:
+        self._run.effect_locks[self._decision_id, self._name].release()
+
+
+def _stored(result: Any) -> dict[str, str]:
+    try:
+        kind, data = _SERIALIZER.dumps_typed(result)
+    except (TypeError, ValueError):
+        # The call has happened, and that must be recorded whatever it returned.
+        kind, data = _SERIALIZER.dumps_typed(as_json(result))
+    return {"type": kind, "data": base64.b64encode(data).decode()}
+
+
+def _restored(stored: dict[str, str]) -> Any:
+    return _SERIALIZER.loads_typed((stored["type"], base64.b64decode(stored["data"])))

@@ -1,7 +1,7 @@
 """People who ask, click and answer, knowing only what Slack and Stripe's dashboard show them."""
 
 import asyncio
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
 from random import Random
@@ -33,10 +33,11 @@ class People:
         self.presses: list[Press] = []
         self.commands: list[Reply] = []
         self.busy = 0
+        self.cases_done = 0
         self._seed, self._slack, self._stripe, self._bank = seed, slack, stripe, bank
         self._start, self._tally = start, tally
         self._cases, self._cards = [], {}
-        self._known, self._decided = set(), set()
+        self._known, self._decided = defaultdict(asyncio.Event), defaultdict(asyncio.Event)
         self._cards_seen = Counter()
 
     async def ask_for(self, cases):
@@ -46,13 +47,14 @@ class People:
         async def one_after_another():
             for case in waiting:
                 await self._ask(case)
+                self.cases_done += 1
 
         await asyncio.gather(*(one_after_another() for _ in range(AT_ONCE)))
 
     async def watch_the_channel(self):
         while True:
             self._notice_cards()
-            await asyncio.sleep(0.1)
+            await asyncio.sleep(0.25)
 
     def cards_in_channel(self):
         """With those that were seen and have since been deleted."""
@@ -72,10 +74,11 @@ class People:
             reply = await self._slack.command(case.by, f"/refund {case.line}", SUPPORT)
             self.commands.append(reply)
             answer = await _answer(reply, reply)
-        self._known.add(case.number)
-        while (run := reading.run_of(answer)) and case.number not in self._decided:
+        self._known[case.number].set()
+        decided = self._decided[case.number]
+        while (run := reading.run_of(answer)) and not decided.is_set():
             try:
-                await self._slack.until(lambda: case.number in self._decided, within=5)
+                await asyncio.wait_for(decided.wait(), 5)
             except TimeoutError:
                 # A refund can fail before it has a card.
                 if any(reading.run_of(told.shown) == run for told in self._slack.messages(case.by)):
@@ -93,7 +96,7 @@ class People:
         self._cards_seen[case.number] += 1
         random = Random(f"{self._seed} card {case.number} {self._cards_seen[case.number]}")
         # While its command is still being repeated, a settled refund would be asked for afresh.
-        await eventually(lambda: case.number in self._known, within=3600)
+        await self._known[case.number].wait()
         await asyncio.sleep(random.uniform(0, 0.5))
         if random.random() < 0.06:
             self._bank.refund_by_hand(case.charge)
@@ -114,7 +117,7 @@ class People:
             answers = await asyncio.gather(*(self._press(phone, *vote) for vote in votes))
             if _settles("".join(answers)):
                 break
-        self._decided.add(case.number)
+        self._decided[case.number].set()
 
         if random.random() < 0.1:
             await asyncio.sleep(random.uniform(0, 3))

@@ -4,6 +4,7 @@ A seed fixes the refunds, each card's clicks and the order of the faults, but no
 """
 
 import asyncio
+import time
 from collections import Counter
 from contextlib import AsyncExitStack, suppress
 
@@ -52,6 +53,12 @@ async def run_chaos(seed, refunds, folder, *, brief=False):
         return await chaos.play(plan.cases(seed, refunds, stripe), brief), chaos.tally
 
 
+def _by_the_clock():
+    """A few refunds are all under way at once, so their number is no measure of progress."""
+    began = time.monotonic()
+    return lambda: 12 * (time.monotonic() - began)
+
+
 class Chaos:
     def __init__(self, seed, shop, stripe, cluster, fork):
         self.tally = Counter()
@@ -70,12 +77,11 @@ class Chaos:
             self._start(self._people.watch_the_channel())
             await self._fleet.until_whole()
 
-            blowing = self._start(self._storm.blow(pace=4 if brief else 1))
+            blowing = self._start(self._storm.blow(_by_the_clock() if brief else self._cases_done))
             patience = SETTLING_SECONDS + SECONDS_PER_REFUND * len(cases)
             asking = self._start(self._within(patience, self._people.ask_for(cases)))
-            if not brief:
-                await asking
-            await self._storm.stop()
+            await (self._storm.processes_dealt.wait() if brief else asking)
+            self._storm.stop()
             self._bank.is_calm = True
             await asyncio.gather(blowing, asking)
 
@@ -85,6 +91,9 @@ class Chaos:
                 task.cancel()
         await self._shop.kill_all()
         return await self._gather()
+
+    def _cases_done(self):
+        return self._people.cases_done
 
     def _start(self, work):
         self._tasks.append(self._group.create_task(work))

@@ -12,27 +12,31 @@ class Storm:
     def __init__(self, seed, fleet, cluster, slack, stripe, tally):
         self._seed, self._tally = seed, tally
         self._fleet, self._cluster, self._slack, self._stripe = fleet, cluster, slack, stripe
-        self._over, self._processes_dealt = asyncio.Event(), asyncio.Event()
+        self.processes_dealt = asyncio.Event()  # each of their faults has been tried once
+        self._over = asyncio.Event()
+        self._progress = None
         self._restarting = asyncio.Lock()
 
-    async def blow(self, pace):
-        """Until `stop`, and then until the freezes and holds under way have run their time."""
+    async def blow(self, progress):
+        """Until `stop`, and then until the freezes and holds under way have run their time.
+
+        Faults are spaced by `progress()`, in refunds, so a slow machine gets no more of them.
+        """
+        self._progress = progress
         async with asyncio.TaskGroup() as faults:
             await asyncio.gather(
-                self._deal(faults, "", self._process_deck(), 2 / pace),
-                self._deal(faults, "Slack: ", self._slack_deck(), 0.7 / pace),
-                self._deal(faults, "Stripe: ", self._stripe_deck(), 0.7 / pace),
+                self._deal(faults, "", self._process_deck(), 6),
+                self._deal(faults, "Slack: ", self._slack_deck(), 2.5),
+                self._deal(faults, "Stripe: ", self._stripe_deck(), 2.5),
             )
         self._slack.faults.clear()
         self._stripe.faults.clear()
 
-    async def stop(self):
-        """But not before each fault of a process has been tried."""
-        await self._processes_dealt.wait()
+    def stop(self):
         self._over.set()
 
     async def _deal(self, faults, prefix, deck, mean_gap):
-        random = Random(f"{self._seed} {prefix}faults")
+        random, due = Random(f"{self._seed} {prefix}faults"), 0
 
         async def play(name, fault, random):
             # Only what struck is counted: an armed fault may meet no call.
@@ -41,12 +45,14 @@ class Storm:
 
         while True:
             for name, fault in random.sample(deck, len(deck)):
-                await self._pause(random.uniform(0, 2 * mean_gap))
+                due += random.uniform(0, 2 * mean_gap)
+                while self._progress() < due and not self._over.is_set():
+                    await self._pause(0.05)
                 if self._over.is_set():
                     return
                 faults.create_task(play(name, fault, Random(random.random())))
             if not prefix:
-                self._processes_dealt.set()
+                self.processes_dealt.set()
 
     async def _pause(self, seconds):
         with suppress(TimeoutError):

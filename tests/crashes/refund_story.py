@@ -129,5 +129,7 @@ class Story:
         assert await sql("SELECT decided_by FROM decisions WHERE delivered_at IS NOT NULL") == [
             {"decided_by": [PRIYA]}
         ]
-        assert len(await self._shop.audit("refund_completed")) == 1
+        events = await sql("SELECT event FROM audit JOIN runs ON runs.id = run_id")
+        for event in ("voted", "decided", "refund_completed"):
+            assert events.count({"event": event}) == 1
         assert not slack.violations

@@ -19,15 +19,27 @@ OPEN_AT_ONCE = 10
 STORY_SECONDS = 120
 TRIES = 3
 
+# As a replica, so that no foreign key is checked. The audit cannot be emptied, by design.
+EMPTY = """
+    SET LOCAL session_replication_role = replica;
+    DO $$
+    DECLARE
+        name text;
+    BEGIN
+        FOR name IN SELECT tablename FROM pg_tables
+                    WHERE schemaname = 'signoff' AND tablename !~ '^audit$|migrations' LOOP
+            EXECUTE format('DELETE FROM signoff.%I', name);
+        END LOOP;
+    END $$;
+"""
+
 
 class Sweep:
     def __init__(self, new_database, folder, fork):
         self._new_database, self._folder, self._fork = new_database, folder, fork
         self._busy, self._open = asyncio.Semaphore(BUSY_AT_ONCE), asyncio.Semaphore(OPEN_AT_ONCE)
         self._numbers = count()
-        with psycopg.connect(new_database(), autocommit=True) as conn:
-            conn.execute(TELL_OF_WRITES)
-            self._template = conn.info.dbname
+        self._used_databases = []
 
     async def record(self):
         """What clean runs agree on: now and then, a sweep adds a needless job to one."""
@@ -48,9 +60,19 @@ class Sweep:
         async with self._open, AsyncExitStack() as busy:
             await busy.enter_async_context(self._busy)
             (folder := self._folder / str(next(self._numbers))).mkdir()
-            url = self._new_database(self._template)
+            url = await self._database()
             async with asyncio.timeout(STORY_SECONDS):
-                return await play(url, folder, self._fork, boundary, busy.aclose)
+                passed = await play(url, folder, self._fork, boundary, busy.aclose)
+            self._used_databases.append(url)
+            return passed
+
+    async def _database(self):
+        """Making and dropping one for each story would be a large part of the sweep's time."""
+        used = self._used_databases
+        url, statement = (used.pop(0), EMPTY) if used else (self._new_database(), TELL_OF_WRITES)
+        async with await psycopg.AsyncConnection.connect(url) as conn:
+            await conn.execute(statement)
+        return url
 
 
 @pytest.mark.timeout(900)

@@ -10,7 +10,7 @@ import typer
 import uvicorn
 
 from signoff.cli.invocation import Local, read_setup, run
-from signoff.server import STOP_SECONDS, open_web
+from signoff.server import STOP_SECONDS, Web, open_web
 from signoff.workflow.errors import ConfigError
 
 log = structlog.get_logger()
@@ -31,16 +31,28 @@ async def _serve(host: str, port: int | None, local: bool) -> None:
             config = uvicorn.Config(
                 app,
                 lifespan="off",
+                ws="none",
                 log_config=None,
                 access_log=False,
                 timeout_graceful_shutdown=STOP_SECONDS,
             )
-            server = uvicorn.Server(config)
+            server = _Server(config, app)
             # uvicorn raises its signal again when it has stopped, which would cut short our part.
             for stop in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(stop, server.handle_exit)
             log.info("web_ready", host=host, port=listener.getsockname()[1])
             await server.serve([listener])
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, app: Web) -> None:
+        super().__init__(config)
+        self._stopping = app.stopping
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        # uvicorn waits for every response to end, and an event stream may last for days.
+        self._stopping.set()
+        await super().shutdown(sockets)
 
 
 def _listen(host: str, port: int) -> socket.socket:

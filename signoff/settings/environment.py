@@ -20,8 +20,11 @@ class Environment(BaseSettings):
     signoff_home: Path | None = None
     signoff_config: Path = Path("signoff.toml")
     signoff_concurrency: int = Field(default=4, ge=1, le=256)
+    signoff_api_token: SecretStr | None = None
+    signoff_api_rate_limit: int = Field(default=6000, ge=1)
     slack_bot_token: SecretStr | None = None
     slack_signing_secret: SecretStr | None = None
+    slack_app_token: SecretStr | None = None
     slack_api_url: str = Field(default="https://slack.com/api/", pattern=r"^https?://\S+$")
     stripe_api_key: SecretStr | None = None
     stripe_webhook_secret: SecretStr | None = None

@@ -24,6 +24,7 @@ TRIGGER_SECONDS = 3
 RESPONSE_URL_SECONDS = 30 * 60
 RESPONSE_URL_USES = 5
 LONGEST_UPDATE_TEXT = 4000
+OPEN_SOCKET = "apps.connections.open"  # the one method that takes the app-level token
 
 
 class WebApi:
@@ -47,7 +48,7 @@ class WebApi:
         }
 
     def knows(self, method: str) -> bool:
-        return method in self._methods
+        return method in self._methods or method == OPEN_SOCKET
 
     def call(self, method: str, args: Json) -> Json:
         if method not in self._methods:

@@ -7,7 +7,6 @@ import secrets
 import time
 from collections.abc import Mapping
 from typing import Any
-from urllib.parse import urlencode
 
 from signoff.demo.slack.inputs import Entry, fill
 from signoff.demo.slack.reading import buttons, escape
@@ -61,7 +60,7 @@ class Client:
             "response_url": self._response_url(interaction),
             "trigger_id": interaction.trigger_id,
         }
-        ack = interaction.ack = await self._sender.send(urlencode(form).encode())
+        ack = interaction.ack = await self._sender.command(form)
         if ack.status == 200 and ack.body.strip():
             args = _json_object(ack.body) or {"text": ack.body}
             try:
@@ -132,7 +131,6 @@ class Client:
         return interaction
 
     async def event(self, event: Json) -> Ack:
-        """Send an event, with the first of Slack's retries; the others come minutes later."""
         envelope = {
             "type": "event_callback",
             "team_id": TEAM_ID,
@@ -150,13 +148,7 @@ class Client:
                 }
             ],
         }
-        body = json.dumps(envelope).encode()
-        ack = await self._sender.send(body, content_type="application/json")
-        if ack.no_retry or (ack.status and ack.status < 300):
-            return ack
-        reason = "http_error" if ack.status else "http_timeout"
-        retry = {"X-Slack-Retry-Num": "1", "X-Slack-Retry-Reason": reason}
-        return await self._sender.send(body, content_type="application/json", headers=retry)
+        return await self._sender.event(envelope)
 
     def _follow(self, interaction: Interaction, view: View) -> None:
         """Do to the modal what the app's answer to its submission says."""
@@ -210,8 +202,7 @@ class Client:
             "is_enterprise_install": False,
             "trigger_id": interaction.trigger_id,
         }
-        body = urlencode({"payload": json.dumps({**common, **payload})})
-        interaction.ack = await self._sender.send(body.encode())
+        interaction.ack = await self._sender.interaction({**common, **payload})
         self.workspace.changes.announce()
         return interaction
 

@@ -16,6 +16,7 @@ class Grants:
     interactive: bool
     home_tab: bool
     messages_tab: bool
+    socket_mode: bool
 
     @classmethod
     def read(cls, manifest: Mapping[str, Any]) -> Self:
@@ -33,4 +34,5 @@ class Grants:
             interactive=settings.get("interactivity", {}).get("is_enabled", False),
             home_tab=tabs.get("home_tab_enabled", False),
             messages_tab=tabs.get("messages_tab_enabled", False),
+            socket_mode=settings.get("socket_mode_enabled", False),
         )

@@ -100,7 +100,7 @@ class View:
 
 @dataclass(frozen=True)
 class Ack:
-    """The app's HTTP answer. `status` is None if none came within three seconds."""
+    """The app's answer. `status` is None if none came within three seconds."""
 
     status: int | None = None
     body: str = ""

@@ -6,21 +6,24 @@ from collections.abc import Callable
 
 from aiohttp import web
 
-from signoff.demo.slack.api import WebApi
+from signoff.demo.slack.api import OPEN_SOCKET, WebApi
 from signoff.demo.slack.faults import RESPONSE_URL, Faults, Kind
 from signoff.demo.slack.records import Call, Json, SlackError
+from signoff.demo.slack.sockets import Sockets
 
 
 class Server:
-    def __init__(self, api: WebApi, faults: Faults) -> None:
+    def __init__(self, api: WebApi, faults: Faults, sockets: Sockets) -> None:
         self.token = f"xoxb-standin-{secrets.token_hex(8)}"
         self.calls: list[Call] = []
         self._api = api
         self._workspace = api.workspace
         self._faults = faults
+        self._sockets = sockets
         app = web.Application()
         app.router.add_route("*", "/api/{method}", self._web_api)
         app.router.add_post("/respond/{trigger_id}", self._response_url)
+        app.router.add_get("/link/", sockets.serve)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
 
     async def start(self) -> None:
@@ -30,6 +33,8 @@ class Server:
 
     async def stop(self) -> None:
         self._faults.clear()
+        for connection in self._sockets.connections:
+            connection.cut()
         await self._runner.cleanup()
 
     async def _web_api(self, request: web.Request) -> web.Response:
@@ -38,8 +43,12 @@ class Server:
         token = request.headers.get("Authorization", "").removeprefix("Bearer ") or token
 
         def perform() -> Json:
-            if token != self.token:
+            if token not in (self.token, self._sockets.token):
                 raise SlackError("invalid_auth" if token else "not_authed")
+            if (token == self._sockets.token) != (call.method == OPEN_SOCKET):
+                raise SlackError("not_allowed_token_type")
+            if call.method == OPEN_SOCKET:
+                return self._sockets.new_address()
             return self._api.call(call.method, call.args)
 
         return await self._serve(request, call, perform)

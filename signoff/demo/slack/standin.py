@@ -12,6 +12,7 @@ from signoff.demo.slack.records import Channel, Interaction, Person, Post
 from signoff.demo.slack.screen import Form, Home, Message, Reply, listing
 from signoff.demo.slack.sender import FORM, Sender
 from signoff.demo.slack.server import Server
+from signoff.demo.slack.sockets import Sockets
 from signoff.demo.slack.workspace import Workspace
 
 T = TypeVar("T")
@@ -35,17 +36,19 @@ class SlackStandIn:
         self.grants = Grants.read(manifest)
         self._workspace = Workspace(self.grants, people, channels or {}, enterprise_id)
         self._api = WebApi(self._workspace)
-        self._sender = Sender()
+        self._sockets = Sockets(self._workspace)
+        self._sender = Sender(self.grants, self._sockets)
         self._client = Client(self._workspace, self._sender)
         self._changes = self._workspace.changes
         self._returned: set[Post] = set()
         self.faults = Faults(self._changes, self._api.knows)
-        self._server = Server(self._api, self.faults)
+        self._server = Server(self._api, self.faults, self._sockets)
         self.people = self._workspace.people
         self.channels = self._workspace.channels
         self.user_groups = self._workspace.user_groups
         self.violations = self._workspace.violations
         self.calls = self._server.calls
+        self.sockets = self._sockets.connections
 
     async def __aenter__(self) -> Self:
         await self._server.start()
@@ -56,9 +59,12 @@ class SlackStandIn:
 
     @property
     def env(self) -> dict[str, str]:
+        """The settings for the mode that the manifest chose."""
+        by_socket = {"SLACK_APP_TOKEN": self._sockets.token}
+        by_http = {"SLACK_SIGNING_SECRET": self._sender.secret}
         return {
             "SLACK_BOT_TOKEN": self._server.token,
-            "SLACK_SIGNING_SECRET": self._sender.secret,
+            **(by_socket if self.grants.socket_mode else by_http),
             "SLACK_API_URL": f"{self._workspace.url}/api/",
         }
 

@@ -1,0 +1,101 @@
+"""What callers send, checked before anything is done with it."""
+
+import json
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from starlette.requests import Request
+
+from signoff.api.answers import TooLarge
+from signoff.store.records import RunStatus
+from signoff.workflow import typed
+from signoff.workflow.errors import BadInput
+from signoff.workflow.inputs import MAX_DEPTH
+
+MAX_BODY = 1024 * 1024
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class Start(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    workflow: str = Field(description="`refund`, or a name under [workflows].")
+    id: str | None = Field(None, description="Default: the next T number. Makes a repeat harmless.")
+    thread: str | None = Field(None, description="Add a turn to this thread.")
+    input: Any = Field(description='For a refund: {"order", "amount", "reason"?}, all as text.')
+    requested_by: str | None = Field(None, description="A Slack user id, taken on trust.")
+
+
+class Retry(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    accept_version: bool = Field(False, description="Continue under the workflow's new version.")
+
+
+class Cancel(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Listing(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    status: list[RunStatus] = Field([], description="Default: all.")
+    limit: int = Field(50, ge=1, le=200)
+    before: str | None = Field(None, description="The `next` of the page before.")
+
+
+async def bounded_body(request: Request) -> bytes:
+    too_large = TooLarge("body", "The body is over the limit of 1 MB.")
+    if int(request.headers.get("content-length", 0)) > MAX_BODY:
+        raise too_large
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > MAX_BODY:
+            raise too_large
+    return bytes(body)
+
+
+async def read_body(request: Request, model: type[Model]) -> Model:
+    # Only one field may be large or nested, so a body that is either is blamed on that one.
+    bulky = "input" if "input" in model.model_fields else "body"
+    try:
+        sent = json.loads(await bounded_body(request) or "{}")
+    except TooLarge as refusal:
+        raise TooLarge(bulky, f"{refusal} A run's input may have 256 KB.") from None
+    except RecursionError:
+        raise BadInput(bulky, f"The {bulky} is nested more than {MAX_DEPTH} deep.") from None
+    except ValueError as why:
+        raise BadInput("body", f"The body is not JSON: {why}.") from None
+    if not isinstance(sent, dict):
+        raise BadInput("body", "The body must be a JSON object.")
+    return _checked(sent, model)
+
+
+def read_listing(request: Request) -> Listing:
+    query = request.query_params
+    return _checked({**query, "status": query.getlist("status")}, Listing)
+
+
+def last_event_id(request: Request) -> int:
+    text = request.headers.get("last-event-id") or "0"
+    if not (text.isascii() and text.isdecimal() and len(text) <= 18):
+        raise BadInput("Last-Event-ID", "Last-Event-ID must be the id of an event: a number.")
+    return int(text)
+
+
+def _checked(sent: dict[str, Any], model: type[Model]) -> Model:
+    for key, value in sent.items():
+        if key not in model.model_fields:
+            known = ", ".join(model.model_fields) or "none"
+            raise BadInput(key, f"{key!r} is not a key that this route takes. It takes: {known}.")
+        if isinstance(value, str):
+            typed.storable(value, key, key)
+    try:
+        return model.model_validate(sent)
+    except ValidationError as invalid:
+        problem = invalid.errors()[0]
+        field, why = str(problem["loc"][0]), problem["msg"].replace("Input should", "it should")
+        said = "is missing" if problem["type"] == "missing" else f"is not valid: {why}"
+        raise BadInput(field, f"The {field} {said}.") from None

@@ -1,0 +1,145 @@
+"""The routes under /api. Each translates, calls one use case, and answers."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import asdict, dataclass
+from importlib import import_module
+from typing import Any
+from urllib.parse import unquote
+
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Mount, Route, Router
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from signoff.api import bodies
+from signoff.api.answers import Json, error
+from signoff.api.feed import Feed
+from signoff.api.guards import LimitRate, RequireToken
+from signoff.api.openapi import openapi
+from signoff.api.stream import EventStream
+from signoff.documents import Document, run_documents
+from signoff.store import figures, runs
+from signoff.store.database import DatabaseUnavailable
+from signoff.store.records import Actor, Run
+from signoff.workflow import typed
+from signoff.workflow.errors import BadInput, NotFound, Refused
+from signoff.workflow.redaction import describe
+from signoff.workflow.runs import Change, Runs
+from signoff.workflow.views import find_run, view_run, view_runs
+
+StartRun = Callable[[str, str | None, Any, Actor, str | None], Awaitable[Change]]
+
+OPERATOR = Actor(None, "api")
+
+
+@dataclass(frozen=True)
+class Api:
+    start_run: StartRun
+    runs: Runs
+    feed: Feed
+    stopping: asyncio.Event
+
+    def mount(self, token: str, calls_a_minute: int) -> Mount:
+        routes = [
+            Route("/openapi.json", self.describe),
+            Route("/runs", self.start, methods=["POST"]),
+            Route("/runs", self.list_runs),
+            Route("/runs/{id:path}/history", self.history),
+            Route("/runs/{id:path}/events", self.events),
+            Route("/runs/{id:path}/retry", self.retry, methods=["POST"]),
+            Route("/runs/{id:path}/cancel", self.cancel, methods=["POST"]),
+            Route("/runs/{id:path}", self.read),
+        ]
+        middleware = [
+            Middleware(RequireToken, token),
+            # After the token, so that a stranger cannot use up the callers' allowance.
+            Middleware(LimitRate, calls_a_minute),
+            Middleware(_KeepEscapes),
+        ]
+        return Mount("/api", Router(routes, redirect_slashes=False), middleware=middleware)
+
+    async def describe(self, _: Request) -> Response:
+        return Json(openapi())
+
+    async def start(self, request: Request) -> Response:
+        asked = await bodies.read_body(request, bodies.Start)
+        workflow, by = self.runs.catalog[asked.workflow].name, asked.requested_by
+        actor = Actor(None if by is None else typed.user_id(by, "requested_by"), "api")
+        try:
+            change = await self.start_run(workflow, asked.id, asked.input, actor, asked.thread)
+        except Refused as refusal:
+            if type(refusal) is not Refused:
+                raise
+            return error(422, str(refusal))  # by the rules; 409 would say that the id is taken
+        return Json(await self._document(change.run.id), 201 if change.made else 200)
+
+    async def list_runs(self, request: Request) -> Response:
+        asked = bodies.read_listing(request)
+        statuses = sorted(set(asked.status)) or runs.OPEN + runs.ENDED
+        async with self.runs.db.snapshot() as conn:
+            try:
+                before = None if asked.before is None else (await find_run(conn, asked.before)).id
+            except (BadInput, NotFound) as why:
+                raise BadInput("before", str(why)) from None
+            found = await figures.page_of_runs(conn, statuses, before, asked.limit + 1)
+            page = await run_documents(conn, await view_runs(conn, found[: asked.limit]))
+        return Json({"runs": page, "next": page[-1]["id"] if len(found) > len(page) else None})
+
+    async def read(self, request: Request) -> Response:
+        return Json(await self._document(_id(request)))
+
+    async def history(self, request: Request) -> Response:
+        run = await self._find(request)
+        # LangGraph takes a second to load, and clicks are served by this same loop.
+        await asyncio.to_thread(import_module, "signoff.workflow.checkpoints")
+        from signoff.workflow import checkpoints
+
+        try:
+            steps = await checkpoints.history(self.runs.db, self.runs.catalog[run.workflow], run)
+        except DatabaseUnavailable:
+            raise
+        except Exception as fault:
+            raise Refused(f"Today's graph cannot read {run.id}. {describe(fault)}") from None
+        return Json([asdict(step) for step in steps])
+
+    async def events(self, request: Request) -> Response:
+        after = bodies.last_event_id(request)
+        run = await self._find(request)
+        return EventStream(self.feed.follow(run.id, after), self.stopping)
+
+    async def retry(self, request: Request) -> Response:
+        asked = await bodies.read_body(request, bodies.Retry)
+        change = await self.runs.retry(_id(request), OPERATOR, accept_version=asked.accept_version)
+        return Json(await self._document(change.run.id))
+
+    async def cancel(self, request: Request) -> Response:
+        await bodies.read_body(request, bodies.Cancel)
+        change = await self.runs.cancel(_id(request), OPERATOR)
+        return Json(await self._document(change.run.id) | {"may_have_acted": change.may_have_acted})
+
+    async def _find(self, request: Request) -> Run:
+        async with self.runs.db.connection() as conn:
+            return await find_run(conn, _id(request))
+
+    async def _document(self, id: str) -> Document:
+        async with self.runs.db.snapshot() as conn:
+            (document,) = await run_documents(
+                conn, [await view_run(conn, await find_run(conn, id))]
+            )
+        return document
+
+
+class _KeepEscapes:
+    """Routes on the path as it was sent, so that the run `a%2Fhistory` is not a's history."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await self._app({**scope, "path": scope["raw_path"].decode("latin-1")}, receive, send)
+
+
+def _id(request: Request) -> str:
+    return unquote(request.path_params["id"])

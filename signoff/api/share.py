@@ -1,0 +1,33 @@
+"""The API's share of the `web` process's connections."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from signoff.store.database import Database, DatabaseUnavailable
+from signoff.store.rows import Connection
+
+# A program can wait longer than a click can, so a burst of calls queues instead of failing.
+QUEUE_SECONDS = 10
+
+
+class Share(Database):
+    """At most `size` of another's connections, so that the rest are always there for clicks."""
+
+    def __init__(self, whole: Database, size: int) -> None:
+        self.pool = whole.pool
+        self._whole = whole
+        self._slots = asyncio.Semaphore(size)
+
+    @asynccontextmanager
+    async def connection(self) -> AsyncIterator[Connection]:
+        try:
+            async with asyncio.timeout(QUEUE_SECONDS):
+                await self._slots.acquire()
+        except TimeoutError:
+            raise DatabaseUnavailable("All of the API's connections are busy.") from None
+        try:
+            async with self._whole.connection() as conn:
+                yield conn
+        finally:
+            self._slots.release()

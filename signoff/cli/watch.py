@@ -1,0 +1,86 @@
+"""`watch`. It needs the database, and no config."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import aclosing, contextmanager
+from typing import Annotated, TextIO
+
+import typer
+from rich.console import Console
+from rich.text import Text
+
+from signoff.api.feed import AT_REST, event_document, open_feed
+from signoff.bot.markup import clip
+from signoff.cli.invocation import AsJson, RunId, ready_database, run, show, terminal_safe
+from signoff.documents import Document
+from signoff.settings.environment import read_environment
+from signoff.store.database import Database
+from signoff.store.events import Event
+from signoff.workflow.values import as_text
+from signoff.workflow.views import find_run
+
+MAX_GIST = 200
+# The parts of an event's detail that a person wants, in the order they read best.
+_GIST = ("workflow", "node", "choice", "outcome", "effect", "text", "said", "why", "error")
+_RESTING = {"run_waiting": "waiting for a person", "run_blocked": "blocked"}
+
+
+def watch(
+    id: RunId,
+    until_waiting: Annotated[
+        bool, typer.Option("--until-waiting", help="Stop as soon as it waits for a person.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    until = (*AT_REST, "waiting") if until_waiting else AT_REST
+    with _progress(sys.stderr if as_json else sys.stdout) as tell:
+        document = run(_follow(id, until, tell))
+    show(document, _ending(document), as_json)
+    raise typer.Exit(0 if document["status"] in ("finished", "waiting") else 1)
+
+
+async def _follow(id: str, until: tuple[str, ...], tell: Callable[[Event], None]) -> Document:
+    url, seen = await ready_database(read_environment()), []
+    async with Database(url, name="signoff cli", size=1) as db, open_feed(db) as feed:
+        async with db.connection() as conn:
+            found = await find_run(conn, id)
+        async with aclosing(feed.follow(found.id, until=until)) as following:
+            while True:
+                news = await anext(following)
+                for event in news.events:
+                    tell(event)
+                    seen.append(event_document(event))
+                if news.end:
+                    return news.end | {"events": seen}
+
+
+@contextmanager
+def _progress(file: TextIO) -> Iterator[Callable[[Event], None]]:
+    """A line for each event, and under them a spinner if a person is looking."""
+    if not file.isatty():
+        yield lambda event: print(_line(event), file=file, flush=True)
+        return
+    console = Console(file=file)
+    with console.status("running") as spinner:
+
+        def tell(event: Event) -> None:
+            console.print(Text(_line(event)))
+            if event.event.startswith("run_") or event.event in ("decided", "node"):
+                spinner.update(_RESTING.get(event.event, "running"))
+
+        yield tell
+
+
+def _line(event: Event) -> str:
+    detail = event.detail
+    parts = [detail.get("question", {}).get("title"), *map(detail.get, _GIST)]
+    gist = clip(" ".join(" ".join(as_text(part) for part in parts if part).split()), MAX_GIST)
+    by = f" by {event.actor}" if event.actor else ""
+    name = event.event.replace("_", " ")
+    return terminal_safe(f"{event.at.astimezone():%H:%M:%S}  {name:<24}  {gist}{by}".rstrip())
+
+
+def _ending(run: Document) -> str:
+    business = f" The refund is {run['business']['status']}." if run["business"] else ""
+    said = run["error"] or run["report"]
+    return f"{run['id']} is {run['status']}.{business}" + (f"\n{said}" if said else "")

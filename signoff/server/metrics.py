@@ -1,0 +1,146 @@
+"""`/metrics`: what this process has measured, and how the whole installation stands."""
+
+import asyncio
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
+from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4
+from prometheus_client.metrics_core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+from slack_bolt.request.async_request import AsyncBoltRequest
+from slack_bolt.response import BoltResponse
+from slack_sdk.web.async_client import AsyncWebClient
+from slack_sdk.web.async_slack_response import AsyncSlackResponse
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from signoff.api.guards import RequireToken
+from signoff.bot.client import SLACK_FAULTS
+from signoff.bot.faults import code_of
+from signoff.bot.socket_link import Dispatch
+from signoff.store import figures, workers
+from signoff.store.database import Database, DatabaseUnavailable
+from signoff.store.figures import Figures
+from signoff.workflow.clock import now
+
+ACK_BUCKETS = (0.025, 0.05, 0.1, 0.25, 0.5, 1, 2, 3)  # Slack gives up at the last
+
+
+class Metrics:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._measured = CollectorRegistry()
+        self._ack_seconds = Histogram(
+            "signoff_ack_seconds",
+            "From a request of Slack's reaching the listeners to their answer, in this process.",
+            ["mode", "outcome"],
+            buckets=ACK_BUCKETS,
+            registry=self._measured,
+        )
+        self._slack_errors = Counter(
+            "signoff_web_slack_errors",
+            "This process's failed calls to Slack.",
+            ["code"],
+            registry=self._measured,
+        )
+
+    def route(self, token: str) -> Route:
+        return Route("/metrics", self._scrape, middleware=[Middleware(RequireToken, token)])
+
+    def timing(self, dispatch: Dispatch, mode: str) -> Dispatch:
+        # Both exist from the start, or a rate would miss the first of each.
+        acknowledged, failed = (self._ack_seconds.labels(mode, name) for name in ("ok", "failed"))
+
+        async def timed(request: AsyncBoltRequest) -> BoltResponse:
+            clock = asyncio.get_running_loop().time
+            began, histogram = clock(), failed
+            try:
+                response = await dispatch(request)
+                histogram = acknowledged if response.status == 200 else failed
+                return response
+            finally:
+                histogram.observe(clock() - began)
+
+        return timed
+
+    def counting_errors(self, client: AsyncWebClient) -> AsyncWebClient:
+        return _CountingClient(client, self._slack_errors)
+
+    async def _scrape(self, _: Request) -> Response:
+        try:
+            async with self._db.connection() as conn:
+                at = now()
+                read = await figures.of_installation(conn, at)
+                standing = list(_families(read, len(await workers.alive(conn)), at))
+        except DatabaseUnavailable:
+            standing = []  # what this process measured matters most just then
+        up = GaugeMetricFamily("signoff_database_up", "Whether it answered.", bool(standing))
+        text = generate_latest(self._measured) + generate_latest(_Read([up, *standing]))
+        return Response(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+class _CountingClient(AsyncWebClient):
+    def __init__(self, like: AsyncWebClient, errors: Counter) -> None:
+        super().__init__(
+            like.token, like.base_url, session=like.session, retry_handlers=like.retry_handlers
+        )
+        self.proxy = like.proxy
+        self._errors = errors
+
+    async def api_call(self, api_method: str, **arguments: Any) -> AsyncSlackResponse:
+        try:
+            return await super().api_call(api_method, **arguments)
+        except SLACK_FAULTS as fault:
+            self._errors.labels(code_of(fault) or type(fault).__name__).inc()
+            raise
+        except asyncio.CancelledError:
+            # A click's deadline comes long before the client's own, and arrives as this.
+            self._errors.labels(TimeoutError.__name__).inc()
+            raise
+
+
+@dataclass(eq=False)
+class _Read(Collector):
+    families: list[Metric]
+
+    def collect(self) -> list[Metric]:
+        return self.families
+
+
+def _families(read: Figures, live_workers: int, at: datetime) -> Iterator[Metric]:
+    def age(since: datetime | None) -> float:
+        return max((at - since).total_seconds(), 0) if since else 0
+
+    for name, meaning, value in [
+        ("open_requests", "Requests that wait for a person.", read.open_requests),
+        ("oldest_open_request_seconds", "How long the oldest has.", age(read.oldest_opened_at)),
+        ("reconciling_refunds", "Refunds whose outcome is not known.", read.reconciling),
+        ("live_workers", "Workers that are giving signs of life.", live_workers),
+    ]:
+        yield GaugeMetricFamily(f"signoff_{name}", meaning, value)
+
+    stuck = GaugeMetricFamily("signoff_stuck_runs", "Runs that cannot go on.", labels=["why"])
+    stuck.add_metric(["failed"], read.failed)
+    stuck.add_metric(["stranded"], read.stranded)
+    stuck.add_metric(["blocked"], read.blocked)
+    yield stuck
+
+    lag = GaugeMetricFamily(
+        "signoff_queue_lag_seconds", "How long due work has waited for a worker.", labels=["queue"]
+    )
+    lag.add_metric(["graphs"], age(read.graphs_due_at))
+    lag.add_metric(["slack"], age(read.slack_due_at))
+    lag.add_metric(["timers"], age(read.timers_due_at))
+    yield lag
+
+    errors = CounterMetricFamily(
+        "signoff_slack_errors", "All workers' failed calls to Slack.", labels=["code"]
+    )
+    for code, count in read.slack_errors.items():
+        errors.add_metric([code], count)
+    yield errors

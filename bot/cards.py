@@ -87,3 +87,12 @@ def result(view: RunView) -> Content:
     ]
     verb = f" {latest.request.status}." if latest and decided else ":"
     return Content(f"{clip(headline, 200)} ({run.id}){verb} {news}", blocks)
+
+
+def alert(view: RunView) -> Content | None:
+    """For the operators' channel. None once the run has recovered."""
+    if (trouble := wording.trouble(view.run)) is None:
+        return None
+    run = view.run
+    title = f"{run.id} ({run.workflow}) is {'blocked' if run.blocked else run.status}"
+    return Content(f"{title}. {trouble}", [header(title), section(plain(trouble))])

@@ -8,8 +8,8 @@ import structlog
 from slack_sdk.web.async_client import AsyncWebClient
 
 from signoff.bot.client import SLACK_FAULTS
-from signoff.bot.drafts import NotYet, draft_of
-from signoff.bot.faults import diagnose
+from signoff.bot.drafts import Channels, NotYet, draft_of
+from signoff.bot.faults import code_of, diagnose
 from signoff.bot.people import People
 from signoff.bot.posting import Paused, Posting
 from signoff.store import messages
@@ -31,7 +31,7 @@ class Delivery:
     slack: AsyncWebClient
     people: People
     policy: LivePolicy
-    default_channel: str
+    channels: Channels
     worker: str
 
     async def draw(self, id: str) -> None:
@@ -48,7 +48,7 @@ class Delivery:
             if message is None:
                 return False
             try:
-                draft = await draft_of(conn, message, policy, self.default_channel)
+                draft = await draft_of(conn, message, policy, self.channels)
             except NotYet:
                 due_at: datetime | None = now() + UNTIL_THE_CARD
                 return await messages.release(conn, message, until=until, now=now(), due_at=due_at)
@@ -75,12 +75,15 @@ class Delivery:
         fault = diagnose(error, posting.draft.channel)
         message = posting.in_doubt() if fault.may_have_worked else posting.undone()
         message = replace(message, failures=message.failures + 1, error=fault.words)
-        log.warning("slack_fault", run=message.run_id, message=message.id, fault=fault.words)
-        if fault.retry_after is not None:
-            resume_at = now() + timedelta(seconds=fault.retry_after)
-            async with self.db.connection() as conn:
+        log.warning(
+            "slack_fault", run=message.run_id, request=message.request_id, fault=fault.words
+        )
+        async with self.db.connection() as conn:
+            await messages.count_error(conn, code_of(error) or type(error).__name__)
+            if fault.retry_after is not None:
+                resume_at = now() + timedelta(seconds=fault.retry_after)
                 await messages.pause(conn, posting.method, resume_at)
-            return message, resume_at
+                return message, resume_at
         return message, None if fault.hopeless else now() + _back_off(message.failures)
 
 

@@ -16,6 +16,12 @@ class NotYet(Exception):
 
 
 @dataclass(frozen=True)
+class Channels:
+    cards: str
+    alerts: str | None
+
+
+@dataclass(frozen=True)
 class Draft:
     channel: str
     content: Content
@@ -24,15 +30,20 @@ class Draft:
 
 
 async def draft_of(
-    conn: Connection, message: Message, policy: Policy, default_channel: str
+    conn: Connection, message: Message, policy: Policy, channels: Channels
 ) -> Draft | None:
     """None means that there is no longer anything to say."""
-    channel = message.recipient or default_channel
+    channel = message.recipient or channels.cards
     view = await view_request(conn, message.request_id) if message.request_id else None
     if view is None:
         run = await view_run(conn, await runs.get(conn, message.run_id))
-        return Draft(channel, cards.result(run))
+        if message.kind == "result":
+            return Draft(channel, cards.result(run))
+        alert = cards.alert(run)
+        return Draft(channels.alerts, alert) if channels.alerts and alert else None
     if message.kind == "card":
+        if message.failures:  # the rule's channel may have been wrong, and been put right since
+            channel = policy.channel_of(view.rule) or channels.cards
         return Draft(channel, cards.card(view, policy.eligible(view)), must_exist=view.is_open)
     if not view.is_open:
         return None

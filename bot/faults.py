@@ -13,6 +13,8 @@ _FIXES = {
     "is_archived": "Unarchive {channel}, or name another channel in the config.",
     "restricted_action": "Ask a workspace admin to let the bot post in {channel}.",
     "missing_scope": "Give the app the scopes that `signoff manifest` lists, and reinstall it.",
+    "no_such_subteam": "Check the user group's id in the config.",
+    "plan_upgrade_required": "User groups need a paid plan. List user ids in the config.",
     "messages_tab_disabled": "Turn on the Messages tab in the app's App Home settings.",
     **dict.fromkeys(
         ["invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"],
@@ -39,6 +41,7 @@ class Fault:
     words: str
     may_have_worked: bool = False
     hopeless: bool = False  # the same call will never work
+    needs_operator: bool = False
     retry_after: int | None = None
 
 
@@ -58,7 +61,7 @@ def diagnose(error: Exception, channel: str | None) -> Fault:
     if code == "channel_not_found" and (channel or "").startswith(("U", "W")):
         return Fault(f"Slack does not know {channel}.", hopeless=True)
     if code and (fix := next((fix for name, fix in _FIXES.items() if code.startswith(name)), None)):
-        return Fault(f"Slack says {code}. {fix.format(channel=channel)}")
+        return Fault(f"Slack says {code}. {fix.format(channel=channel)}", needs_operator=True)
     if code in _HOPELESS:
         return Fault(f"Slack refuses it: {code}.", hopeless=True)
     return Fault(

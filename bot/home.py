@@ -87,7 +87,7 @@ class HomeTab:
 
     async def _approve(self, user: Sender, ids: list[str]) -> Content:
         voter = await self.people.identify(user)
-        verdicts = [await self.approvals.vote(id, voter, Ballot("approve")) for id in ids]
+        verdicts = await self.approvals.vote_on_all(ids, voter, Ballot("approve"))
         return _summary(verdicts, voter)
 
     async def _still_theirs(self, user: Sender, ids: list[str]) -> list[RequestView]:

@@ -34,7 +34,10 @@ def respond(view: RequestView, origin: Origin) -> Block:
 
 
 def edit(view: RequestView, origin: Origin) -> Block:
-    note = "This replaces the card, clears its votes, and counts as your approval of the new one."
+    note = (
+        "Saving replaces the card and clears its votes. "
+        "It is also your approval of the new card, if you are one of its approvers."
+    )
     blocks = [_about(view), *map(_input, view.question.edit_form.inputs), context(plain(note))]
     return form(Form.EDIT, "Edit", "Save and approve", blocks, origin)
 

@@ -2,18 +2,23 @@
 
 import asyncio
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any
 
 import structlog
 from slack_sdk.web.async_client import AsyncWebClient
 
 from signoff.bot.client import SLACK_FAULTS
+from signoff.bot.faults import diagnose
 from signoff.bot.payloads import Sender
 from signoff.store.records import Door
+from signoff.workflow.membership import Listing
 from signoff.workflow.policy import Refusal, Voter
 from signoff.workflow.redaction import describe
 
 log = structlog.get_logger()
+
+GROUP_RETRY_SECONDS = 3
 
 
 @dataclass(frozen=True)
@@ -44,14 +49,18 @@ class People:
             look_up.add_done_callback(lambda _: self._looking_up.pop(sender.id))
         return Voter(sender.id, door, await asyncio.shield(look_up))
 
-    async def members_of(self, user_group: str) -> frozenset[str] | None:
+    async def members_of(self, user_group: str) -> Listing:
         try:
             async with asyncio.timeout(self._patience):
                 listed = await self._client.usergroups_users_list(usergroup=user_group)
-        except SLACK_FAULTS as fault:
-            log.warning("user_group_unknown", group=user_group, fault=describe(fault))
-            return None
-        return frozenset(listed["users"])
+        except SLACK_FAULTS as error:
+            fault = diagnose(error, None)
+            log.warning("user_group_unknown", group=user_group, fault=fault.words)
+            if fault.needs_operator:
+                return Listing(None, fault.words)
+            wait = timedelta(seconds=(fault.retry_after or 0) + GROUP_RETRY_SECONDS)
+            return Listing(None, "Try again shortly.", wait)
+        return Listing(frozenset(listed["users"]))
 
     async def _look_up(self, sender: Sender) -> Refusal | None:
         try:

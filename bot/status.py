@@ -61,6 +61,8 @@ def progress(view: RunView, policy: Policy | None, *, has_worker: bool) -> list[
         since, expires = moment(request.request.opened_at), request.request.expires_at
         until = f" It expires {moment(expires)}." if expires else ""
         steps.append(f"{wording.tally(request)}Waiting for {who} since {since}.{until}")
+        if policy and policy.failed and (unknown := policy.unknown_group(policy.eligible(request))):
+            steps.append(escape(unknown))
     if any("approve" in request.question.choices for request in view.open_requests):
         steps.append("Next: once it is approved, it is carried out. If it is rejected, it is not.")
     elif view.open_requests:

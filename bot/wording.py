@@ -29,6 +29,13 @@ def verdict(result: Verdict, voter_id: str) -> str:
     match result.refusal:
         case Refusal.OWN_REQUEST:
             return f"You asked for {run_id}, so someone else has to decide it: {anyone}."
+        case Refusal.GROUP_UNKNOWN:
+            why = escape(result.unknown_group or "")
+            return (
+                f"Signoff could not confirm that you approve {run_id}, so nothing was done. {why}"
+            )
+        case Refusal.NOT_AN_APPROVER if view.is_inquiry and view.is_open and not result.eligible:
+            return f"Nobody can answer this. Add an approver for {escape(view.run.workflow)}."
         case Refusal.NOT_AN_APPROVER if not view.is_open:
             return f"You are not an approver of {run_id}, and it is already settled."
         case Refusal.NOT_AN_APPROVER if not result.eligible:

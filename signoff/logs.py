@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import traceback
 from typing import Any
 
 import structlog
@@ -30,7 +31,7 @@ def configure(level: int = logging.INFO) -> None:
             foreign_pre_chain=stamps,
             processors=[
                 structlog.stdlib.ProcessorFormatter.remove_processors_meta,
-                structlog.processors.format_exc_info,
+                structlog.processors.ExceptionRenderer(_without_message),
                 _without_secrets,
                 render,
             ],
@@ -39,6 +40,12 @@ def configure(level: int = logging.INFO) -> None:
     # Libraries speak only of trouble: below that they repeat payloads, with their typed text.
     logging.basicConfig(handlers=[handler], level=max(level, logging.WARNING), force=True)
     logging.getLogger("signoff").setLevel(level)
+
+
+def _without_message(exc_info: structlog.typing.ExcInfo) -> str:
+    """Where it arose, and its type. Its message may quote a customer; `status` has that."""
+    kind, _, frames = exc_info
+    return "".join([*traceback.format_tb(frames), kind.__qualname__])
 
 
 def _without_secrets(_: Any, __: str, event: structlog.typing.EventDict) -> dict[str, Any]:

@@ -101,7 +101,7 @@ async def open_services(setup: Setup, name: str, patience: float = 30) -> AsyncI
         refunds = None
         if gateway:
             desk, reconciler = RefundDesk(db, policy, gateway), Reconciler(db, gateway, policy)
-            refunds = Refunds(desk, reconciler, Resolver(approvals, gateway))
+            refunds = Refunds(desk, reconciler, Resolver(approvals, reconciler))
         yield Services(
             setup, name, db, policy, catalog, Runs(db, policy, catalog), approvals, refunds
         )

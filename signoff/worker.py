@@ -13,6 +13,7 @@ import structlog
 
 from signoff.bot.client import open_client
 from signoff.bot.delivery import Delivery
+from signoff.bot.drafts import Channels
 from signoff.bot.people import People
 from signoff.heartbeat import beating
 from signoff.store import jobs, messages, refunds, requests, runs
@@ -100,7 +101,14 @@ async def _open_delivery(stack: AsyncExitStack, services: Services) -> Delivery 
     client = open_client(env.slack_bot_token.get_secret_value(), env.slack_api_url)
     slack = await stack.enter_async_context(client)
     people = People(slack, patience=SLACK_PATIENCE)
-    return Delivery(services.db, slack, people, services.policy, channel or "", services.name)
+    return Delivery(
+        services.db,
+        slack,
+        people,
+        services.policy,
+        Channels(channel or "", config.file.slack.alerts),
+        services.name,
+    )
 
 
 def _bind(queue: procrastinate.App, job: Job, look_at: Callable[[str], Awaitable[object]]) -> None:

@@ -13,9 +13,9 @@ async def add(conn: Connection, decision: DecisionRecord) -> None:
     await conn.execute(
         """
         INSERT INTO decisions (id, request_id, outcome, decided_by, reason, response, decided_at,
-                               deliver_at, repeats)
+                               deliver_at, repeats, trace)
         VALUES (%(id)s, %(request_id)s, %(outcome)s, %(decided_by)s, %(reason)s, %(response)s,
-                %(decided_at)s, %(deliver_at)s, %(repeats)s)
+                %(decided_at)s, %(deliver_at)s, %(repeats)s, %(trace)s)
         """,
         vars(decision) | {"response": Json(decision.response)},
     )

@@ -12,14 +12,17 @@ RETRIES_PER_SWEEP = 100
 
 
 async def add(conn: Connection, message: Message, now: datetime) -> None:
-    await conn.execute(
+    """Nothing happens if there is a message with this id."""
+    added = await fetch_values(
+        conn,
         """
         INSERT INTO messages (id, kind, run_id, request_id, recipient, due_at)
         VALUES (%(id)s, %(kind)s, %(run_id)s, %(request_id)s, %(recipient)s, %(now)s)
+        ON CONFLICT DO NOTHING RETURNING id
         """,
         vars(message) | {"now": now},
     )
-    await jobs.enqueue(conn, jobs.Job.DRAW, [message.id])
+    await jobs.enqueue(conn, jobs.Job.DRAW, added)
 
 
 async def redraw(conn: Connection, id: str, now: datetime) -> None:
@@ -187,6 +190,16 @@ async def pauses(conn: Connection, now: datetime) -> dict[str, datetime]:
     """The Web API methods that Slack has told us to leave alone, and until when."""
     query = "SELECT method, until FROM slack_pauses WHERE until > %(now)s"
     return dict(await (await conn.execute(query, {"now": now})).fetchall())
+
+
+async def count_error(conn: Connection, code: str) -> None:
+    await conn.execute(
+        """
+        INSERT INTO slack_errors VALUES (%(code)s, 1)
+        ON CONFLICT (code) DO UPDATE SET count = slack_errors.count + 1
+        """,
+        {"code": code},
+    )
 
 
 async def pause(conn: Connection, method: str, until: datetime) -> None:

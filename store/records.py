@@ -9,7 +9,7 @@ Outcome = Literal["approved", "rejected", "answered", "expired"]
 RequestStatus = Literal["open", "superseded", "cancelled"] | Outcome
 Choice = Literal["approve", "reject", "respond", "edit"]  # an edit is stored as an approval
 AttemptOutcome = Literal["done", "refused", "deferred", "unknown"]
-MessageKind = Literal["card", "result", "reminder", "escalation"]
+MessageKind = Literal["card", "result", "alert", "reminder", "escalation"]
 Door = Literal["slack", "cli", "api", "engine"]
 
 
@@ -92,6 +92,7 @@ class DecisionRecord:
     response: Any = None
     repeats: str | None = None
     deliver_at: datetime | None = None
+    trace: str | None = None
     delivered_at: datetime | None = None
 
 

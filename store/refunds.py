@@ -43,6 +43,15 @@ class Refund:
     receipt: str | None = None
     look_at: datetime | None = None
     looks: int = 0
+    reopened: bool = False
+
+    @property
+    def is_open(self) -> bool:
+        return self.status == "awaiting_approval" or self.is_unsettled
+
+    @property
+    def is_unsettled(self) -> bool:
+        return self.status in ("paying", "reconciling")
 
 
 async def add(conn: Connection, refund: Refund) -> None:
@@ -71,28 +80,34 @@ async def statuses(conn: Connection, run_ids: Sequence[str]) -> dict[str, str]:
     return {refund.run_id: refund.status for refund in await of_runs(conn, run_ids)}
 
 
-async def unsettled_on(conn: Connection, order_id: str) -> list[Refund]:
-    """In the order in which they were asked for."""
+async def live_on(conn: Connection, order_id: str) -> list[Refund]:
+    """The order's refunds that have moved money or still may, in the order of asking."""
     return await fetch_all(
         conn,
         Refund,
         """
         SELECT {columns} FROM refunds
-        WHERE order_id = %(order_id)s AND status IN ('awaiting_approval', 'paying', 'reconciling')
+        WHERE order_id = %(order_id)s
+          AND (status IN ('awaiting_approval', 'paying', 'reconciling', 'completed')
+               OR look_at IS NOT NULL)
         ORDER BY (SELECT seq FROM runs WHERE id = run_id)
         """,
         {"order_id": order_id},
     )
 
 
-async def waiting_for(conn: Connection, refund: Refund) -> list[str]:
-    """Runs that may be waiting for this refund to let go of its order."""
+async def lock_waiting_for(conn: Connection, refund: Refund) -> list[str]:
+    """Runs that may be waiting for this refund to let go of its order.
+
+    One that is locked may be waiting on this very transaction, so it is left to its own timer.
+    """
     return await fetch_values(
         conn,
         """
         SELECT run_id FROM refunds JOIN runs ON runs.id = run_id
         WHERE order_id = %(order_id)s AND run_id <> %(run_id)s
           AND refunds.status = 'awaiting_approval' AND runs.status = 'running'
+        FOR NO KEY UPDATE OF runs SKIP LOCKED
         """,
         {"order_id": refund.order_id, "run_id": refund.run_id},
     )
@@ -113,7 +128,7 @@ async def save(conn: Connection, refund: Refund) -> None:
         UPDATE refunds SET amount_minor = %(amount_minor)s, status = %(status)s,
                            order_shown = %(order_shown)s, order_before = %(order_before)s,
                            decision_id = %(decision_id)s, receipt = %(receipt)s,
-                           question = %(question)s,
+                           question = %(question)s, reopened = %(reopened)s,
                            moved_at = %(moved_at)s, look_at = %(look_at)s, looks = %(looks)s
         WHERE run_id = %(run_id)s
         """,

@@ -14,10 +14,10 @@ async def add(conn: Connection, request: Request) -> None:
         """
         INSERT INTO requests (id, run_id, interrupt_id, digest, question, rule, status, opened_at,
                               replaces, edited_by, expires_at, remind_at, escalate_at, position,
-                              key_digest)
+                              key_digest, escalated)
         VALUES (%(id)s, %(run_id)s, %(interrupt_id)s, %(digest)s, %(question)s, %(rule)s,
                 %(status)s, %(opened_at)s, %(replaces)s, %(edited_by)s, %(expires_at)s,
-                %(remind_at)s, %(escalate_at)s, %(position)s, %(key_digest)s)
+                %(remind_at)s, %(escalate_at)s, %(position)s, %(key_digest)s, %(escalated)s)
         """,
         vars(request) | {"question": Json(request.question), "rule": Json(request.rule)},
     )

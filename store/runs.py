@@ -101,7 +101,7 @@ async def of_requests(conn: Connection, request_ids: Sequence[str], *, lock: boo
         SELECT {columns} FROM runs
         WHERE id = ANY(ARRAY(SELECT run_id FROM requests WHERE id = ANY(%(ids)s)))
     """
-    query += "FOR NO KEY UPDATE" if lock else ""
+    query += "ORDER BY id FOR NO KEY UPDATE" if lock else ""
     return await fetch_all(conn, Run, query, {"ids": list(request_ids)})
 
 
@@ -174,9 +174,9 @@ async def save(conn: Connection, run: Run) -> None:
 
 
 async def set_report(conn: Connection, id: str, report: str) -> None:
-    await conn.execute(
-        "UPDATE runs SET report = %(report)s WHERE id = %(id)s", {"id": id, "report": report}
-    )
+    """A run with something to report has got past whatever blocked it."""
+    query = "UPDATE runs SET report = %(report)s, blocked = NULL WHERE id = %(id)s"
+    await conn.execute(query, {"id": id, "report": report})
 
 
 async def try_lock_thread_if_due(conn: Connection, id: str) -> bool | None:

@@ -1,15 +1,17 @@
 """Turning votes into one decision."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
-from signoff.store import audit, inbox, messages, votes
+import structlog
+
+from signoff.store import audit, inbox, messages, runs, votes
 from signoff.store.database import Database
 from signoff.store.records import Choice, Vote
 from signoff.store.rows import Connection
-from signoff.workflow import progress, typed
+from signoff.workflow import progress, tracing, typed
 from signoff.workflow.catalog import Catalog
 from signoff.workflow.clock import now
 from signoff.workflow.errors import BadInput, Refused
@@ -18,6 +20,8 @@ from signoff.workflow.opening import decide, draft, open_request
 from signoff.workflow.policy import Policy, Refusal, Voter, outcome_of
 from signoff.workflow.question import Question
 from signoff.workflow.views import RequestView, RunView, view_request
+
+log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,7 @@ class Verdict:
     refusal: Refusal | None
     view: RequestView | None
     eligible: Set[str] = frozenset()
+    unknown_group: str | None = None
 
 
 @dataclass(frozen=True)
@@ -44,9 +49,27 @@ class Approvals:
 
     async def vote(self, request_id: str, voter: Voter, ballot: Ballot) -> Verdict:
         """The vote, the decision, the audit and the follow-up jobs commit together."""
+        (verdict,) = await self.vote_on_all([request_id], voter, ballot)
+        return verdict
+
+    async def vote_on_all(self, ids: Sequence[str], voter: Voter, ballot: Ballot) -> list[Verdict]:
         policy = await self.policy.current()
-        async with self.db.transaction() as conn:
-            return await self.cast(conn, policy, request_id, voter, ballot)
+        with tracing.span("vote", request=ids[0] if ids else None):
+            async with self.db.transaction() as conn:
+                if len(ids) > 1:  # in one order, so that two people's batches cannot deadlock
+                    await runs.of_requests(conn, ids, lock=True)
+                verdicts = [await self.cast(conn, policy, id, voter, ballot) for id in ids]
+        for id, verdict in zip(ids, verdicts, strict=True):
+            view = verdict.view
+            log.info(
+                "vote_refused" if verdict.refusal else "voted",
+                run=view and view.run.id,
+                request=id,
+                decision=view and view.decision and view.decision.id,
+                by=voter.id,
+                said=verdict.refusal or ballot.choice,
+            )
+        return verdicts
 
     async def may_vote(self, request_id: str, voter: Voter, choice: Choice) -> Verdict:
         """For a button that opens a form: a refusal is audited, and nothing else is stored."""
@@ -103,7 +126,8 @@ class Approvals:
                 choice=choice,
                 why=refusal,
             )
-        return Verdict(refusal, view, policy.eligible(view) if view else set())
+        eligible = policy.eligible(view) if view else set()
+        return Verdict(refusal, view, eligible, policy.unknown_group(eligible))
 
     async def _count(
         self,
@@ -159,11 +183,14 @@ def edit_of(
     old: RequestView, question: Question, editor: str, policy: Policy, at: datetime
 ) -> RequestView:
     """A new request for the same interrupt: no votes, and the rule that its figures now meet."""
+    # What else is open may have changed since the question was made, so a person must approve.
+    rule = policy.rule_for(old.run.workflow, replace(question, repeat=True), old.run.requested_by)
     return draft(
         old.run,
         question,
-        policy.rule_for(old.run.workflow, question, old.run.requested_by),
+        rule,
         at,
+        escalated=old.request.escalated and rule.name == old.rule.name,
         interrupt_id=old.request.interrupt_id,
         digest=old.request.digest,
         position=old.request.position,

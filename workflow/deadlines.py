@@ -1,7 +1,7 @@
 """Expiry, escalation and reminders. The times are in a request's row, and the sweep finds them."""
 
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from signoff.store import audit, inbox, messages, requests
 from signoff.store.database import Database
@@ -13,6 +13,8 @@ from signoff.workflow.opening import decide
 from signoff.workflow.policy import USER_ID, Policy
 from signoff.workflow.progress import new_id
 from signoff.workflow.views import RequestView, view_request
+
+UNTIL_SLACK_SAYS = timedelta(minutes=1)
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,8 @@ async def _escalate(
 ) -> RequestView:
     request = replace(before.request, escalate_at=None, escalated=True)
     view, added = replace(before, request=request), before.rule.escalate_to
+    if policy.failed.keys() & policy.members(added):  # they could not be told, so it waits
+        return replace(before, request=replace(before.request, escalate_at=at + UNTIL_SLACK_SAYS))
     await inbox.add(conn, request, added, view.barred_requester)
     await inbox.set_voters(conn, request.id, view.voters)
     await audit.add(conn, "escalated", view.run.id, at, request_id=request.id, to=added)

@@ -10,22 +10,28 @@ from signoff.workflow.policy import USER_GROUP_ID, Policy
 
 # Slack allows about 20 of these look-ups a minute. An old answer is never used in place of one.
 FRESH = timedelta(seconds=55)
-RETRY = timedelta(seconds=2)
 
-# A group's members, or None if Slack did not say.
-LookUp = Callable[[str], Awaitable[Set[str] | None]]
+
+@dataclass(frozen=True)
+class Listing:
+    """A user group's members, or why Slack did not give them."""
+
+    members: Set[str] | None
+    why_not: str = ""
+    lasts: timedelta = FRESH
+
+
+LookUp = Callable[[str], Awaitable[Listing]]
 
 
 @dataclass(frozen=True)
 class _Answer:
     asked_at: datetime
-    members: "asyncio.Future[Set[str] | None]"
+    listing: "asyncio.Future[Listing]"
 
     def is_usable(self) -> bool:
-        if not self.members.done():
-            return True
-        lasts = RETRY if self.members.result() is None else FRESH
-        return timedelta() <= now() - self.asked_at < lasts
+        age = now() - self.asked_at
+        return not self.listing.done() or timedelta() <= age < self.listing.result().lasts
 
 
 class LivePolicy:
@@ -45,11 +51,11 @@ class LivePolicy:
             if id not in self._answers or not self._answers[id].is_usable():
                 self._answers[id] = _Answer(now(), asyncio.ensure_future(self._look_up(id)))
         answers = dict(self._answers)
-        found = {id: await asyncio.shield(answer.members) for id, answer in answers.items()}
+        found = {id: await asyncio.shield(answer.listing) for id, answer in answers.items()}
         return replace(
             self.configured,
-            user_groups={id: members for id, members in found.items() if members is not None},
-            failed={id for id, members in found.items() if members is None},
+            user_groups={id: it.members for id, it in found.items() if it.members is not None},
+            failed={id: it.why_not for id, it in found.items() if it.members is None},
         )
 
 

@@ -5,6 +5,7 @@ import inspect
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar, overload
 
+from signoff.workflow import tracing
 from signoff.workflow.active import active_run
 from signoff.workflow.ask import park
 from signoff.workflow.effect_calls import EffectCall, Replay, Wait
@@ -49,7 +50,8 @@ class Once:
         if (known := await call.begin()) is not None:
             return _instead(known)
         try:
-            result = await _call(function, args, kwargs)
+            with tracing.span("once", run=run.id, decision=decision_id):
+                result = await _call(function, args, kwargs)
         except BaseException as error:
             await asyncio.shield(call.failed(error))
             raise
@@ -77,7 +79,8 @@ class Once:
             replayed: Result = _instead(known)
             return replayed
         try:
-            result = function(*args, **kwargs)
+            with tracing.span("once", run=run.id, decision=decision_id):
+                result = function(*args, **kwargs)
         except BaseException as error:
             run.wait_for(call.failed, error)
             raise

@@ -8,6 +8,7 @@ from typing import Any
 from signoff.store import audit, decisions, inbox, messages, requests, runs
 from signoff.store.records import ENGINE, Actor, DecisionRecord, Message, Outcome, Request, Run
 from signoff.store.rows import Connection
+from signoff.workflow import tracing
 from signoff.workflow.clock import now
 from signoff.workflow.masking import masked
 from signoff.workflow.progress import new_id
@@ -30,7 +31,7 @@ def draft(run: Run, question: Question, rule: Rule, at: datetime, **origin: Any)
         opened_at=at,
         expires_at=after(rule.expires_after),
         remind_at=after(rule.remind_every),
-        escalate_at=after(rule.escalate_after),
+        escalate_at=None if origin.get("escalated") else after(rule.escalate_after),
         key_digest=None if question.key is None else digest_of(question.key),
         **origin,
     )
@@ -88,6 +89,7 @@ async def decide(
         response,
         repeats,
         deliver_at=at + hold if hold and outcome == "approved" and not repeats else None,
+        trace=tracing.traceparent(),
     )
     await decisions.add(conn, decision)
     closed = replace(request, status=outcome, closed_at=at)

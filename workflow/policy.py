@@ -26,6 +26,7 @@ class Refusal(StrEnum):
     DEACTIVATED = "deactivated"
     UNKNOWN_REQUEST = "unknown_request"
     OWN_REQUEST = "own_request"
+    GROUP_UNKNOWN = "group_unknown"
     NOT_AN_APPROVER = "not_an_approver"
     ALREADY_SETTLED = "already_settled"
     EXPIRED = "expired"
@@ -64,7 +65,7 @@ class Policy:
     rules: Sequence[Rule] = ()
     groups: Mapping[str, Sequence[str]] = field(default_factory=dict)
     user_groups: Mapping[str, Set[str]] = field(default_factory=dict)  # as Slack has just said
-    failed: Set[str] = frozenset()  # user groups that Slack was asked about, and did not say
+    failed: Mapping[str, str] = field(default_factory=dict)  # those it did not list, and why
 
     # Who is in what.
 
@@ -76,6 +77,13 @@ class Policy:
     def members(self, names: Iterable[str]) -> set[str]:
         """User ids. A user group that was not looked up stays as its own id, which is nobody's."""
         return {member for id in self.ids(names) for member in self.user_groups.get(id, [id])}
+
+    def unknown_group(self, members: Set[str]) -> str | None:
+        """If a user group is among these in place of its people: which, and why."""
+        if not (ids := sorted(filter(USER_GROUP_ID.fullmatch, members))):
+            return None
+        why = self.failed.get(ids[0], "This process has no SLACK_BOT_TOKEN to ask with.")
+        return f"Slack did not say who is in {ids[0]}. {why}"
 
     def names_for(self, person: str) -> list[str]:
         """Every name under which a rule could list this person."""
@@ -123,10 +131,17 @@ class Policy:
             return "approves by itself, which it never does for a repeat"
         if rule.requesters and requested_by not in self.members(rule.requesters):
             # Passing over this rule on a guess could lead to a laxer one.
-            if unknown := self.failed & self.ids(rule.requesters):
-                raise GroupsUnavailable(f"Slack did not say who is in {min(unknown)}.")
+            if unknown := self.unknown_group(self.members(rule.requesters)):
+                raise GroupsUnavailable(unknown)
             return f"is for requests by {', '.join(rule.requesters)}"
         return None
+
+    def channel_of(self, rule: Rule) -> str | None:
+        """Where the rule of that name sends its cards today."""
+        same = (
+            each for each in self.rules if (each.workflow, each.name) == (rule.workflow, rule.name)
+        )
+        return next(same, rule).channel
 
     def shortage(self, rule: Rule, requested_by: str | None) -> str | None:
         people = self.members(rule.approvers + rule.escalate_to)
@@ -158,7 +173,12 @@ class Policy:
         groups = {name for name in view.approver_names if name in self.groups}
         # An id in the rule itself has no group to leave, so it counts while any rule still has it.
         listed = self.members(set(view.approver_names) - groups)
-        return self.members(groups) | (listed & self.members(self.deciders_of(view.run.workflow)))
+        deciders = self.members(self.deciders_of(view.run.workflow))
+        approvers = self.members(groups) | (listed & deciders)
+        # An inquiry cannot be cancelled and asked again, so it must never be left to nobody.
+        return (
+            deciders if view.is_inquiry and not approvers - {view.barred_requester} else approvers
+        )
 
     def eligible(self, view: RequestView) -> set[str]:
         """Who has yet to vote, and may."""
@@ -173,7 +193,9 @@ class Policy:
         if voter.id == view.barred_requester:
             return Refusal.OWN_REQUEST
         if voter.id not in (approvers := self.approvers(view)):
-            return Refusal.UNVERIFIED if self.failed & approvers else Refusal.NOT_AN_APPROVER
+            return (
+                Refusal.GROUP_UNKNOWN if self.unknown_group(approvers) else Refusal.NOT_AN_APPROVER
+            )
         if not view.is_open:
             return Refusal.ALREADY_SETTLED
         if view.has_lapsed(now):

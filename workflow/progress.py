@@ -8,6 +8,7 @@ from signoff.store import audit, messages, requests, runs
 from signoff.store.records import ENGINE, Actor, Message, Request, Run
 from signoff.store.rows import Connection
 from signoff.workflow.clock import now
+from signoff.workflow.question import digest_of
 
 
 def new_id(kind: str) -> str:
@@ -53,3 +54,9 @@ async def tell_result(conn: Connection, run: Run, *people: str | None) -> None:
     """Send each person a direct message saying how the run stands."""
     for person in dict.fromkeys(filter(None, people)):
         await messages.add(conn, Message(new_id("msg"), "result", run.id, None, person), now())
+
+
+async def alert(conn: Connection, run: Run) -> None:
+    """Tell the operators, once for each failure and once for each spell of being blocked."""
+    id = f"msg_{digest_of([run.id, str(run.blocked_at or run.turn)])}"
+    await messages.add(conn, Message(id, "alert", run.id, None, None), now())

@@ -13,6 +13,7 @@ from signoff.store import attempts, runs
 from signoff.store.database import Database, DatabaseUnavailable
 from signoff.store.records import Run
 from signoff.store.rows import Connection
+from signoff.workflow import tracing
 from signoff.workflow.active import ActiveRun, TakenOver
 from signoff.workflow.catalog import Catalog, Workflow
 from signoff.workflow.checkpoints import RunSaver, config_for
@@ -71,10 +72,17 @@ class Runner:
             acted_on = await attempts.decisions_acted_on(conn, run_id) if view.requests else set()
         active = ActiveRun(self._db, run_id, run.turn + 1, acted_on, self._policy)
         settlement = Settlement(conn, replace(run, turn=active.turn), active)
+        decision = next((each.undelivered for each in view.requests if each.undelivered), None)
+        ids = {"run": run_id}
+        if decision:
+            ids |= {"request": decision.request_id, "decision": decision.id}
         try:
             workflow = self._workflow(run)
-            position = await self._play(conn, workflow, view, active)
-            return await settlement.paused(position, workflow, await self._policy.current())
+            with tracing.span("advance", decision.trace if decision else None, **ids):
+                position = await self._play(conn, workflow, view, active)
+                woken = await settlement.paused(position, workflow, await self._policy.current())
+            log.info("run_paused" if position.nodes else "run_finished", **ids)
+            return woken
         except (TakenOver, DatabaseUnavailable):
             raise
         except GraphDrained:
@@ -85,13 +93,15 @@ class Runner:
             await settlement.put_off(str(why))
         except Stranded as why:
             await settlement.stopped("stranded", str(why))
+            log.warning("run_stranded", **ids)
         except (Refused, ConfigError) as why:
             await settlement.stopped("failed", str(why))
+            log.error("run_failed", **ids)
         except (Exception, SystemExit) as error:
             # No automatic retry: the node may have acted. But if it is this connection that
             # broke, saving the failure raises too, and the sweep tries again.
             await settlement.stopped("failed", describe(error))
-            log.exception("run_failed", run=run_id)
+            log.exception("run_failed", **ids)
         return False
 
     async def _play(

@@ -19,6 +19,7 @@ from signoff.workflow.policy import Policy
 from signoff.workflow.views import RequestView, RunView, view_run
 
 LONGEST_PARK = timedelta(minutes=5)
+BLOCKED_TOO_LONG = timedelta(minutes=10)
 MAX_OPEN_REQUESTS = 100
 
 
@@ -157,6 +158,8 @@ class Settlement:
             await messages.redraw(self.conn, before.latest.request.id, now())
         if run.status in ("finished", "failed", "stranded"):
             await progress.tell_result(self.conn, run, run.requested_by)
+        if run.error or (run.blocked_at and now() - run.blocked_at >= BLOCKED_TOO_LONG):
+            await progress.alert(self.conn, run)
 
 
 def _next_look(parked: Parked, since: datetime) -> datetime:

@@ -102,7 +102,7 @@ async def _resolve(opened: Services, id: str, voter: Voter, result: str | None) 
     async with opened.db.snapshot() as conn:
         view = await view_run(conn, await find_run(conn, id))
     if view.run.workflow == REFUND:
-        return await opened.need_refunds().resolver.resolve(id, voter, result)
+        return await opened.need_refunds().resolver.resolve(view.run.id, voter, result)
     inquiries = [each for each in view.open_requests if each.is_inquiry]
     if len(inquiries) != 1:
         raise Refused(f"{view.run.id} has {len(inquiries)} calls in doubt, and this settles one.")

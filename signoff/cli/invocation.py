@@ -10,7 +10,7 @@ from typing import Annotated, Any, TypeVar
 
 import typer
 
-from signoff import logs
+from signoff import logs, telemetry
 from signoff.demo.postgres import LocalPostgresError, shared_cluster
 from signoff.settings.config import read_config
 from signoff.settings.environment import Environment, read_environment
@@ -90,6 +90,7 @@ async def read_setup(*, may_be_local: bool = True) -> Setup:
             "DATABASE_URL is not set. Set it, or pass --local to use this machine's own database."
         )
     config = read_config(env.signoff_config)
+    telemetry.configure()
     return Setup(env, config, await ready_database(env))
 
 

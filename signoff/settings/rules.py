@@ -40,9 +40,12 @@ def _names_problem(rule: Rule, policy: Policy, workflows: Sequence[str]) -> str 
         return f"workflow: there is no workflow named {rule.workflow!r}. {hint}"
     if any(rule.name == earlier.name for earlier in policy.rules):
         return f"name: an earlier rule is called {rule.name!r} too. Rename one."
+    lowered = {group.lower() for group in policy.groups}  # SUPPORT is shaped like a Slack id
     for key in ("approvers", "requesters", "escalate_to"):
         for name in getattr(rule, key):
-            if name not in policy.groups and not SLACK_ID.fullmatch(name):
+            if name not in policy.groups and (
+                name.lower() in lowered or not SLACK_ID.fullmatch(name)
+            ):
                 hint = suggestion(name, list(policy.groups))
                 return f"{key}: {name!r} is neither a Slack id nor a group under [groups]. {hint}"
     return None

@@ -93,6 +93,7 @@ class Table(BaseModel):
 
 class SlackTable(Table):
     channel: Channel | None = None
+    alerts: Channel | None = None
     command: Annotated[str, _shaped(r"/[a-z0-9_-]{1,31}", "a command such as /refund")] = "/refund"
 
 

@@ -98,6 +98,7 @@ CREATE TABLE decisions (
     reason       text,
     response     json,   -- what was entered in the request's form
     decided_at   timestamptz NOT NULL,
+    trace        text,   -- the click's W3C traceparent, which its resume joins
     repeats      text REFERENCES decisions,   -- first_only: the decision that it stands on
     deliver_at   timestamptz,   -- while this is set, the graph has not had it and Stop wins
     delivered_at timestamptz
@@ -143,6 +144,11 @@ CREATE INDEX cards_by_place ON messages (ts) WHERE kind = 'card';
 CREATE TABLE slack_pauses (
     method text PRIMARY KEY,
     until  timestamptz NOT NULL
+);
+
+CREATE TABLE slack_errors (
+    code  text PRIMARY KEY,
+    count bigint NOT NULL
 );
 
 -- No foreign keys: a refused click may name a request that does not exist.

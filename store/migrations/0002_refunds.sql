@@ -14,6 +14,7 @@ CREATE TABLE refunds (
     question       json,            -- what approvers are asked, fixed before they are
     decision_id    text REFERENCES decisions,
     receipt        text,
+    reopened       boolean NOT NULL DEFAULT false,   -- pending again after it had settled
     moved_at       timestamptz NOT NULL,         -- when the status last changed
     look_at        timestamptz,                  -- when to ask the provider how it stands
     looks          integer NOT NULL DEFAULT 0,   -- fences out a look that was overtaken
@@ -24,7 +25,7 @@ CREATE TABLE refunds (
 CREATE INDEX refunds_by_order ON refunds (order_id);
 CREATE INDEX refunds_to_look_at ON refunds (look_at) WHERE look_at IS NOT NULL;
 CREATE UNIQUE INDEX one_unsettled_claim_per_order ON refunds (order_id)
-    WHERE status IN ('paying', 'reconciling');
+    WHERE status IN ('paying', 'reconciling') AND NOT reopened;
 
 -- Webhook events that have been heard, so that one sent again is not acted on again.
 CREATE TABLE provider_events (

@@ -42,7 +42,7 @@ async def test_a_card_error_is_a_refusal(stripe, provider, charge):
     ("fault", "detail", "fix"),
     [
         ("bad_key", 401, "Set STRIPE_API_KEY"),
-        ("bad_key", 403, "write charges and refunds"),
+        ("bad_key", 403, "write refunds"),
         ("rate_limit", "rate_limit", "clears by itself"),
         ("rate_limit", "lock_timeout", "clears by itself"),
     ],

@@ -66,6 +66,7 @@ AUTOMATIC = {"approvals": 0, "requesters": ["leads"], "up_to": "100 USD"}
         ([LEADS | {"up_to": []}], "rules[1].up_to: it is empty"),
         ([LEADS | {"up_to": ["5 USD", "6 USD"]}], "two limits in one currency"),
         ([LEADS | {"requesters": ["suport"]}], "rules[1].requesters: 'suport'"),
+        ([LEADS | {"requesters": ["FINANCE"]}], "Did you mean 'finance'?"),
         ([LEADS | {"self_approval": "no"}], "should be true or false"),
         ([LEADS | {"hold": "soon"}], "rules[1].hold: 'soon' is not a length of time"),
         ([LEADS | {"escalate_after": "8h"}], "escalate_to is missing"),

@@ -47,8 +47,20 @@ def play(needed, self_approval, script):
     groups = {"low": set(PEOPLE), "high": set(PEOPLE)}
     policy, at = Policy(rules, groups), NOON
     question = Question("?", amount=dollars(200), editable=("amount",))
-    view = draft(RUN, replace(question, choices=("approve", "reject", "edit")), rules[1], at)
+    view = draft(
+        RUN,
+        replace(question, choices=("approve", "reject", "edit")),
+        rules[1],
+        at,
+        interrupt_id="i",
+    )
     tier, deadline, counted = "high", at + hour, set()
+
+    def admits(voter, choice):
+        may = voter.id in groups[tier] - counted and (self_approval or voter.id != "UASKS")
+        may = may and not voter.barred and at < deadline
+        assert (policy.refusal(view, voter, choice, at) is None) == may
+        return may
 
     for step, who, detail in script:
         if step == "wait":
@@ -59,7 +71,7 @@ def play(needed, self_approval, script):
             continue
         is_guest = step != "edit" and detail and who == "UD"
         voter = Voter(who, "slack", Refusal.GUEST if is_guest else None)
-        if policy.refusal(view, voter, step, at):
+        if not admits(voter, step):
             continue
         if step == "edit":
             try:
@@ -67,10 +79,9 @@ def play(needed, self_approval, script):
             except Refused:
                 continue
             tier, deadline, counted = "low" if detail <= 100 else "high", at + hour, set()
-            if policy.refusal(view, voter, step := "approve", at):
+            if not admits(voter, step := "approve"):
                 continue
-        may = who in groups[tier] and (self_approval or who != "UASKS") and not is_guest
-        counted |= {who} if step == "approve" and may and at < deadline else set()
+        counted |= {who} if step == "approve" else set()
         view = replace(view, votes=[*view.votes, Vote(view.request.id, who, step, None, at)])
         if settled := outcome_of(view.rule, view.votes):
             return *settled, counted, needed[tier]

@@ -115,8 +115,9 @@ async def test_escalation_adds_approvers_and_tells_them(shop, slack):
         (reply,) = await slack.until(lambda: card.replies)
         assert reply.pings == [FAY, FINN, FLO]
         await card.until_it_says("@flo, @lee or @priya")
-        await (await slack.open_home(FAY)).click("approve")
-        await card.until_it_says("Approved by @fay")
+        form = await (await (await slack.open_home(FAY)).click("edit")).form()
+        await form.submit(amount="100")
+        await (await shop.next_card()).until_it_says("Approved by @fay")
 
 
 async def test_a_held_approval_is_paid_when_the_hold_ends(shop):

@@ -78,7 +78,7 @@ async def test_approve_these_shows_the_total_and_covers_only_what_it_showed(
 
 
 async def test_home_pages_through_a_thousand_open_requests(idle_shop, slack):
-    fields = {f"Field {number}": "long " * 400 for number in range(5)}
+    fields = {f"Field {number}": "long " * 70 for number in range(5)}
     async with idle_shop.services() as services, services.db.transaction() as conn:
         (rule,) = services.policy.configured.rules
         for number in range(1, 1001):

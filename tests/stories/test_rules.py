@@ -3,6 +3,7 @@ import asyncio
 import pytest
 
 from tests.cast import FAY, FINN, FLO, LEE, MONEY, NOOR, PRIYA, REFUNDS, SAM, ruled
+from tests.waiting import eventually
 
 SMALL = {"name": "small", "up_to": "100.00 USD", "approvers": ["leads"]}
 LARGE = {"name": "large", "approvers": ["finance"], "approvals": 2}
@@ -248,3 +249,44 @@ async def test_an_edited_amount_survives_a_change_to_the_order(shop, slack):
     fresh = slack.messages(REFUNDS)[-1]
     assert "$70.00" in fresh.text and "What changed" in fresh.shown
     assert await shop.payments() == []
+
+
+async def test_an_edit_never_reaches_a_rule_that_approves_by_itself(shop):
+    await shop.start(ruled(AUTOMATIC, LARGE))
+
+    await edit(await shop.ask(), FAY, amount="15")
+
+    await (await shop.next_card()).until_it_says("1 of 2 approvals")
+
+
+async def test_a_worker_that_cannot_look_up_requesters_does_not_fall_to_a_laxer_rule(
+    shop, slack, user_group
+):
+    config = ruled(LARGE | {"requesters": ["S0FINANCE"]}, {"approvers": ["leads"]})
+    shop.config_path.write_text(config)
+    await shop.start_web()
+    await shop.answer_to("A-1042 5 late", by=FAY)
+    del shop.env["SLACK_BOT_TOKEN"]
+
+    await shop.start_worker()
+
+    run = await eventually(lambda: shop.status("T1"), lambda run: run["blocked"])
+    assert "no SLACK_BOT_TOKEN" in run["blocked"] and run["requests"] == []
+
+
+async def test_a_user_group_that_does_not_exist_is_named_with_the_fix(shop, user_group):
+    await shop.start(ruled(LARGE, finance=["S0TYPO"]))
+    card = await shop.ask()
+
+    await (await card.click("approve", as_user=FAY)).until_it_says("S0TYPO. Slack says no_such")
+    assert "Check the user group's id" in (await shop.answer_to("status T1")).shown
+
+
+async def test_a_card_goes_out_once_its_rules_channel_is_put_right(shop, slack):
+    await shop.start(ruled(LARGE | {"channel": "C0TYPO"}))
+    await shop.answer_to("A-1042 5 late")
+    await eventually(lambda: shop.sql("SELECT id FROM messages WHERE failures > 0"))
+
+    await shop.start(ruled(LARGE | {"channel": MONEY}))
+
+    await slack.next_card(MONEY)

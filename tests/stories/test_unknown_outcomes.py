@@ -189,3 +189,44 @@ async def test_the_simulated_provider_tells_the_same_story(idle_shop):
     await card.until_it_says("Refunded $180.00")
     assert len(await idle_shop.audit("refund_reconciling")) == 1
     assert await idle_shop.payments() == [("A-1042", 18000)]
+
+
+async def test_resolve_asks_the_provider_before_it_takes_anyones_word(idle_shop, stripe):
+    stripe.faults.lose_reply("create_refund")
+    await unknown(idle_shop, UNHURRIED)
+
+    said = await idle_shop.cli("resolve", "T1", "--as", LEE, "--not-paid", status=1)
+
+    assert "T1 is completed" in said
+
+
+async def test_a_refused_resend_says_nothing_of_the_first_try(idle_shop, stripe):
+    stripe.faults.drop("create_refund")
+    stripe.faults.decline("create_refund", "charge_not_refundable")
+    await unknown(idle_shop)
+
+    assert "a second was refused" in (await idle_shop.next_card()).shown
+    assert (await idle_shop.status("T1"))["business"]["status"] == "reconciling"
+
+
+@pytest.mark.parametrize(
+    ("button", "entry", "warning"),
+    [
+        ("respond", {"receipt": "bank-7"}, "Earlier refunds\n$180.00"),
+        ("reject", {"reason": "not there"}, "unconfirmed\nT1 for $180.00"),
+    ],
+)
+async def test_a_refund_settled_by_a_person_is_not_repeated_unseen(
+    idle_shop, stripe, button, entry, warning
+):
+    stripe.faults.server_error("create_refund")
+    await unknown(idle_shop)
+    question = await idle_shop.next_card()
+    config = idle_shop.config_path.read_text().replace("leads", "renamed")
+    automatic = f'workflow = "refund"\napprovals = 0\nrequesters = ["{SAM}"]\nup_to = "500 USD"'
+    await idle_shop.start(config.replace("[[rules]]", f"[[rules]]\n{automatic}\n[[rules]]"))
+    await (await (await question.click(button, as_user=LEE)).form()).submit(**entry)
+
+    retyped = await idle_shop.ask("1042 180.00 arrived broken")
+
+    assert warning in retyped.shown and "approve" in retyped.buttons

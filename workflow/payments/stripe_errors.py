@@ -8,8 +8,8 @@ from signoff.workflow.redaction import redact
 BAD_KEY = "Stripe does not accept the API key. Set STRIPE_API_KEY to a working one and restart."
 
 _NOT_PERMITTED = (
-    "The Stripe API key lacks a permission. In Stripe's dashboard, let it write charges and "
-    "refunds, and read PaymentIntents, customers and disputes."
+    "The Stripe API key lacks a permission. In Stripe's dashboard, let it write refunds, "
+    "and read charges, PaymentIntents, customers and disputes."
 )
 _BUSY = "Stripe is limiting requests for now. This clears by itself."
 _UNREACHABLE = "Stripe cannot be reached. Check the network, and STRIPE_API_BASE if it is set."

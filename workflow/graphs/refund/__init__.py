@@ -2,8 +2,8 @@
 
 from signoff.workflow.catalog import Workflow
 from signoff.workflow.graphs.refund.books import cancel, edit
+from signoff.workflow.graphs.refund.inquiry import on_answer
 from signoff.workflow.graphs.refund.question import REFUND
-from signoff.workflow.graphs.refund.resolving import on_answer
 from signoff.workflow.opener import GraphOpener
 from signoff.workflow.payments.gateway import Gateway
 

@@ -4,7 +4,6 @@ from dataclasses import replace
 from datetime import datetime
 
 from signoff.store import audit, refunds, requests, runs
-from signoff.store.database import Database
 from signoff.store.records import ENGINE, Actor, Run
 from signoff.store.refunds import Refund, RefundStatus
 from signoff.store.rows import Connection
@@ -34,10 +33,14 @@ async def move(
 
     None means that the status would claim the order, and another refund has it.
     """
+    held_the_order = refund.is_unsettled
     refund = replace(refund, status=status, moved_at=now())
     if not await refunds.save_unless_claimed(conn, refund):
         return None
     await announce(conn, refund, words, actor)
+    if held_the_order and not refund.is_unsettled:
+        for waiting in await refunds.lock_waiting_for(conn, refund):
+            await runs.wake(conn, waiting, now())
     return refund
 
 
@@ -84,9 +87,12 @@ async def enter_receipt(
     }[receipt.status]
     if refund.receipt not in (None, receipt.id):
         words += f" It had been recorded as paid under {refund.receipt}: check for a double refund."
+    elif refund.status == "failed" and receipt.status != "failed":
+        words += " It had been recorded as not paid: check that nobody has refunded it again."
     can_change = receipt.status == "pending" or (receipt.status != "failed" and not receipt.final)
     entered = replace(refund, receipt=receipt.id, look_at=look_again_at if can_change else None)
-    return await move(conn, entered, STATUS_OF[receipt.status], words) or refund
+    entered = replace(entered, reopened=refund.reopened or not refund.is_unsettled)
+    return await settle(conn, entered, STATUS_OF[receipt.status], words)
 
 
 async def cancel(conn: Connection, run: Run) -> None:
@@ -100,17 +106,3 @@ async def edit(conn: Connection, view: RequestView) -> None:
     assert view.question.amount
     refund = await refunds.get(conn, view.run.id)
     await refunds.save(conn, replace(refund, amount_minor=view.question.amount.minor))
-
-
-async def wake_others(db: Database, refund: Refund) -> None:
-    """Let refunds that wait for this one's order go on.
-
-    Not in the transaction that frees the order: they hold their own run's lock while they wait
-    for that to commit. If this is lost in a crash, their own timers wake them.
-    """
-    if refund.status in ("paying", "reconciling"):
-        return
-    async with db.connection() as conn:
-        for run_id in await refunds.waiting_for(conn, refund):
-            async with conn.transaction():
-                await runs.wake(conn, run_id, now())

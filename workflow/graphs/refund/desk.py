@@ -92,8 +92,8 @@ class RefundDesk:
         async with self.db.transaction() as conn:
             await refunds.lock_order(conn, order.id)
             if id is None:
-                for other in await refunds.unsettled_on(conn, order.id):
-                    if _asks_the_same(other, refund):
+                for other in await refunds.live_on(conn, order.id):
+                    if other.is_open and _asks_the_same(other, refund):
                         return Asked(await runs.get(conn, other.run_id), other, is_new=False)
                 refund = replace(refund, run_id=await runs.unused_id(conn))
             return await self._add(conn, refund, order, by, policy)
@@ -111,8 +111,8 @@ class RefundDesk:
         # order. A refusal rolls the run back.
         if problem := why_not(amount_of(refund), order):
             raise BadInput("amount", problem)
-        unsettled = await refunds.unsettled_on(conn, order.id)
-        policy.rule_for(REFUND, question_about(refund, unsettled), by.id)
+        others = await refunds.live_on(conn, order.id)
+        policy.rule_for(REFUND, question_about(refund, others), by.id)
         await refunds.add(conn, refund)
         await books.announce(conn, refund, None)
         return Asked(started.run, refund, is_new=True)

@@ -47,7 +47,7 @@ async def load(state: RefundState, runtime: Runtime[Gateway]) -> dict[str, str]:
         if problem:
             refund = await books.settle(conn, refund, "failed", f"{problem} {books.NOTHING_PAID}")
         else:
-            question = question_about(refund, await refunds.unsettled_on(conn, refund.order_id))
+            question = question_about(refund, await refunds.live_on(conn, refund.order_id))
             await refunds.save(conn, replace(refund, question=question.to_json()))
     return {"status": refund.status}
 

@@ -39,11 +39,8 @@ class Payout:
 
         sender = Sender(self.gateway, self.run.transaction)
         if effects.in_doubt(earlier):
-            refund = (await sender.recover(refund, earlier)).refund
-        else:
-            refund = await self._check_and_send(sender, refund, approved, earlier)
-        await books.wake_others(self.run.db, refund)
-        return refund
+            return (await sender.recover(refund, earlier)).refund
+        return await self._check_and_send(sender, refund, approved, earlier)
 
     async def _approval(self, conn: Connection) -> RequestView | None:
         """What is paid comes from the request that people saw, never from the graph's state."""
@@ -56,8 +53,8 @@ class Payout:
         refund = replace(refund, amount_minor=amount.minor, decision_id=approved.decision.id)
         if paying := await books.move(conn, refund, "paying", f"Paying {amount}…"):
             return paying
-        others = await refunds.unsettled_on(conn, refund.order_id)
-        first = "".join(f" ({each.run_id})" for each in others if each.decision_id)
+        others = await refunds.live_on(conn, refund.order_id)
+        first = "".join(f" ({each.run_id})" for each in others if each.is_unsettled)
         raise OrderBusy(f"Another refund on order {refund.order_name}{first} has to settle first.")
 
     async def _check_and_send(

@@ -1,6 +1,6 @@
 """What approvers are asked about a refund. Pure."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
 from signoff.store.refunds import Refund
@@ -16,30 +16,38 @@ def amount_of(refund: Refund) -> Money:
     return Money(refund.amount_minor, refund.currency)
 
 
-def question_about(refund: Refund, unsettled: Sequence[Refund]) -> Question:
-    """`unsettled` is every refund on the order that is still open, in the order of asking."""
+def question_about(refund: Refund, live: Sequence[Refund]) -> Question:
+    """`live` is the order's refunds that have moved money or still may, in the order of asking."""
     order = Order.from_json(refund.order_shown)
+    # One that a person confirmed may have been paid outside the provider.
+    confirmed = _sum((other for other in live if other.status == "completed"), order)
+    refunded = max(order.refunded, confirmed)
     fields = {
         "Customer": order.customer or "Unknown",
         "Reason": refund.reason or "None given",
         "Order total": str(order.total),
-        "Earlier refunds": str(order.refunded) if order.refunded.minor else "None",
+        "Earlier refunds": str(refunded) if refunded.minor else "None",
     }
     if refund.order_before:
         fields = {"What changed": changes(Order.from_json(refund.order_before), order)} | fields
-    if others := [other for other in unsettled if other.run_id != refund.run_id]:
-        listed = ", ".join(
-            f"{other.run_id} for {amount_of(other)}" for other in others[:MAX_LISTED]
-        )
-        fields["Also open"] = listed + " and more" * (len(others) > MAX_LISTED)
+    others = [other for other in live if other.run_id != refund.run_id]
+    for label, listed in {
+        "Also open": [other for other in others if other.is_open],
+        "Said to be unpaid, unconfirmed": [other for other in others if other.status == "failed"],
+    }.items():
+        if listed:
+            named = ", ".join(
+                f"{each.run_id} for {amount_of(each)}" for each in listed[:MAX_LISTED]
+            )
+            fields[label] = named + " and more" * (len(listed) > MAX_LISTED)
     # Those that the provider does not have yet count toward the tier as well.
-    earlier = takewhile(lambda other: other.run_id != refund.run_id, unsettled)
-    ahead = sum(e.amount_minor for e in earlier if not e.receipt and e.currency == refund.currency)
+    earlier = takewhile(lambda other: other.run_id != refund.run_id, live)
+    ahead = _sum((other for other in earlier if not other.receipt), order)
     return Question(
         f"Refund on order {refund.order_name}",
         fields,
         amount=amount_of(refund),
-        already=order.refunded + Money(ahead, order.refunded.currency),
+        already=refunded + ahead,
         step=order.step,
         repeat=bool(others),
         basis=order.version,
@@ -47,6 +55,11 @@ def question_about(refund: Refund, unsettled: Sequence[Refund]) -> Question:
         choices=("approve", "reject", "edit"),
         editable=(AMOUNT,),
     )
+
+
+def _sum(refunds: Iterable[Refund], order: Order) -> Money:
+    currency = order.total.currency
+    return Money(sum(each.amount_minor for each in refunds if each.currency == currency), currency)
 
 
 def changes(before: Order, after: Order) -> str:

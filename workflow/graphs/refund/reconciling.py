@@ -14,7 +14,7 @@ from signoff.store.rows import Connection
 from signoff.workflow import progress
 from signoff.workflow.active import TakenOver
 from signoff.workflow.clock import now
-from signoff.workflow.graphs.refund import books, resolving
+from signoff.workflow.graphs.refund import books, inquiry
 from signoff.workflow.graphs.refund.resending import may_be_in_flight
 from signoff.workflow.graphs.refund.sending import EFFECT, Sender
 from signoff.workflow.membership import LivePolicy
@@ -34,13 +34,18 @@ class Reconciler:
     gateway: Gateway
     policy: LivePolicy
 
-    async def look(self, run_id: str) -> None:
-        """Ask the provider how the refund stands, if a look is due. Twice, or late, is harmless."""
+    async def look(self, run_id: str, *, just_asking: bool = False) -> None:
+        """Ask the provider how the refund stands, if a look is due. Twice, or late, is harmless.
+
+        `just_asking` looks whether or not one is due, and sends nothing.
+        """
         policy = await self.policy.current()
         async with self.db.transaction() as conn:
             await runs.lock(conn, run_id)
             refund = await refunds.get(conn, run_id)
-            if refund.look_at is None or refund.look_at > now() or refund.decision_id is None:
+            if refund.look_at is None or refund.decision_id is None:
+                return
+            if refund.look_at > now() and not just_asking:
                 return
             earlier = await attempts.of_effect(conn, refund.decision_id, EFFECT)
             asked = bool((await view_run(conn, await runs.get(conn, run_id))).open_requests)
@@ -49,11 +54,10 @@ class Reconciler:
         sender = Sender(self.gateway, partial(self._locked, refund, policy))
         with suppress(TakenOver, TryLater):
             # Once a person has the question, nothing is sent behind their back.
-            if refund.status == "reconciling" and not asked and refund.look_at:
-                refund = await self._recover(sender, refund, earlier, policy)
+            if refund.status == "reconciling" and refund.look_at and not (asked or just_asking):
+                await self._recover(sender, refund, earlier, policy)
             else:
-                refund = await self._follow(sender, refund)
-            await books.wake_others(self.db, refund)
+                await self._follow(sender, refund)
 
     async def hear(self, event_id: str, order_id: str) -> None:
         """A webhook only brings the next look forward: events repeat, and come in any order."""
@@ -68,30 +72,27 @@ class Reconciler:
             refund, looks=refund.looks + 1, look_at=now() + gap if age < WATCH else None
         )
         await refunds.save(conn, refund)
-        if refund.look_at is None and refund.status in resolving.UNSETTLED:
+        if refund.look_at is None and refund.is_unsettled:
             why = f"The provider has not settled it in {WATCH.days} days."
-            await resolving.put_question(conn, refund, why, policy)
+            await inquiry.put_question(conn, refund, why, policy)
         return refund
 
     async def _recover(
         self, sender: Sender, refund: Refund, earlier: Sequence[Attempt], policy: Policy
-    ) -> Refund:
+    ) -> None:
         recovery = await sender.recover(refund, earlier)
         if recovery.dead_end and not may_be_in_flight(self.gateway, earlier, now()):
             async with sender.locked() as conn:
-                await resolving.put_question(conn, refund, recovery.dead_end, policy)
-        return recovery.refund
+                await inquiry.put_question(conn, refund, recovery.dead_end, policy)
 
-    async def _follow(self, sender: Sender, refund: Refund) -> Refund:
+    async def _follow(self, sender: Sender, refund: Refund) -> None:
         receipt = await sender.look_up(refund)
         if receipt is None:
-            return refund
+            return
         if (books.STATUS_OF[receipt.status], receipt.id) == (refund.status, refund.receipt):
-            return refund
+            return
         async with sender.locked() as conn:
-            return await books.enter_receipt(
-                conn, refund, receipt, now() + self.gateway.reconcile_after
-            )
+            await books.enter_receipt(conn, refund, receipt, now() + self.gateway.reconcile_after)
 
     @asynccontextmanager
     async def _locked(self, seen: Refund, policy: Policy) -> AsyncIterator[Connection]:
@@ -109,7 +110,7 @@ class Reconciler:
             for question in view.open_requests:
                 why = "The provider has now said what became of it."
                 await progress.withdraw(conn, question.request, "superseded", why)
-            overturned = after.status == "failed" or before.status not in resolving.UNSETTLED
+            overturned = after.status == "failed" or not before.is_unsettled
             approvers = policy.overseers(view.latest) if overturned and view.latest else set()
             await progress.tell_result(
                 conn, run, run.requested_by, *sorted(filter(USER_ID.fullmatch, approvers))

@@ -24,6 +24,8 @@ def why_never_resend(
         return "It is too late to send it again: the provider may have forgotten the first try."
     if order and order.version != Order.from_json(refund.order_shown).version:
         return "The order has changed since it was approved, so it is not sent again."
+    if earlier[-1].outcome == "refused":
+        return f"The first try got no answer, and a second was refused. {earlier[-1].result}"
     if len(effects.sent(earlier)) >= MAX_SENDS:
         return f"The provider gave no clear answer to {MAX_SENDS} tries."
     return None

@@ -5,10 +5,12 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import dataclass, replace
 
+import structlog
+
 from signoff.store.records import Attempt
 from signoff.store.refunds import Refund
 from signoff.store.rows import Connection
-from signoff.workflow import effects
+from signoff.workflow import effects, tracing
 from signoff.workflow.active import TakenOver
 from signoff.workflow.clock import now
 from signoff.workflow.graphs.refund import books
@@ -17,6 +19,8 @@ from signoff.workflow.graphs.refund.resending import why_never_resend
 from signoff.workflow.payments import Declined, Order, Receipt, TryLater, UnknownOrder
 from signoff.workflow.payments.gateway import Gateway
 from signoff.workflow.redaction import describe, printable, redact
+
+log = structlog.get_logger()
 
 EFFECT = "refund"
 
@@ -80,20 +84,22 @@ class Sender:
     async def _call(self, refund: Refund, deadline: float) -> Receipt:
         if asyncio.get_running_loop().time() >= deadline:
             raise TryLater("The refund could not be sent in time.")
-        async with asyncio.timeout_at(deadline):
-            receipt = await self.gateway.provider.refund(
-                refund.order_id, amount_of(refund), _key(refund)
-            )
+        ids = {"run": refund.run_id, "decision": refund.decision_id}
+        log.info("refund_sending", **ids)
+        with tracing.span("pay", **ids):
+            async with asyncio.timeout_at(deadline):
+                provider = self.gateway.provider
+                receipt = await provider.refund(refund.order_id, amount_of(refund), _key(refund))
         return self.gateway.checked(receipt)
 
     async def _declined(
         self, refund: Refund, earlier: Sequence[Attempt], attempt: Attempt, why: str
     ) -> Refund:
-        # A refusal speaks for this attempt alone: it may be an earlier one that emptied the order.
-        if effects.in_doubt(earlier) and (receipt := await self.look_up(refund)):
-            return await self._enter(refund, attempt, receipt)
         async with self.locked() as conn:
             await effects.record(conn, refund.run_id, attempt, "refused", why)
+            # A refusal speaks for this attempt alone, and an earlier one may yet go through.
+            if effects.in_doubt(earlier):
+                return await self._doubt(conn, refund)
             words = f"The provider refused the refund. {why} {books.NOTHING_PAID}"
             return await books.settle(conn, refund, "failed", words)
 

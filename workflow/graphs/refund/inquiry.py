@@ -1,0 +1,61 @@
+"""When the provider cannot say whether a refund was paid, a person is asked to find out."""
+
+from dataclasses import replace
+
+from signoff.store import refunds, runs
+from signoff.store.records import Actor
+from signoff.store.refunds import Refund
+from signoff.store.rows import Connection
+from signoff.workflow import effects, progress, typed
+from signoff.workflow.clock import now
+from signoff.workflow.graphs.refund import books
+from signoff.workflow.graphs.refund.question import REFUND, amount_of
+from signoff.workflow.graphs.refund.sending import EFFECT
+from signoff.workflow.opening import draft, open_request
+from signoff.workflow.policy import Policy
+from signoff.workflow.question import Question
+from signoff.workflow.views import RequestView, view_run
+
+_RECEIPT = {
+    "type": "string",
+    "title": "The refund's id at the provider",
+    "maxLength": typed.MAX_ID,
+}
+
+
+async def put_question(conn: Connection, refund: Refund, why: str, policy: Policy) -> str:
+    """The id of the open request that asks whether the refund was paid. It has no interrupt."""
+    view = await view_run(conn, await runs.get(conn, refund.run_id))
+    if view.open_requests:
+        return view.open_requests[0].request.id
+    assert view.latest and refund.decision_id
+    question = Question(
+        f"Was the refund on order {refund.order_name} paid?",
+        {
+            "Why you are asked": f"{why} Look for it at the provider, and say what you find.",
+            "Order at the provider": refund.order_id,
+            "Its key": effects.idempotency_key(refund.decision_id, EFFECT),
+        },
+        amount=amount_of(refund),
+        test=view.latest.question.test,
+        choices=("respond", "reject"),
+        labels={"respond": "It was paid", "reject": "It was not paid"},
+        response_schema={"properties": {"receipt": _RECEIPT}, "required": ["receipt"]},
+    )
+    rule = policy.rule_for_inquiry(REFUND, view.latest)
+    return (await open_request(conn, draft(view.run, question, rule, now()))).request.id
+
+
+async def on_answer(conn: Connection, view: RequestView, by: Actor) -> None:
+    assert view.decision
+    refund = await refunds.get(conn, view.run.id)
+    # It is still watched afterwards, in case the provider contradicts them.
+    refund, amount = replace(refund, looks=refund.looks + 1, look_at=now()), amount_of(refund)
+    if view.decision.outcome == "answered":
+        receipt = typed.unwrap(view.decision.response["receipt"])
+        words = f"Refunded {amount}, as an approver found at the provider. Receipt {receipt}."
+        await books.settle(conn, replace(refund, receipt=receipt), "completed", words, by)
+    else:
+        words = f"An approver found that {amount} was not paid. To refund it, ask again."
+        await books.settle(conn, refund, "failed", words, by)
+    await progress.tell_result(conn, view.run, view.run.requested_by)

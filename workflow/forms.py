@@ -2,9 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date, datetime, time
+from functools import cache, partial
 from typing import Any, Literal
+from uuid import UUID
 
 from signoff.workflow import typed
 from signoff.workflow.errors import BadForm, BadInput
@@ -18,6 +22,18 @@ MAX_INPUTS = 40
 Kind = Literal["text", "integer", "number", "choice", "json"]
 Schema = Mapping[str, Any]
 
+DEFINITIONS = ("$defs", "definitions")
+
+_NULL = {"type": "null"}
+# How each is read, and an example.
+_FORMATS: dict[str, tuple[Callable[[str], Any], str]] = {
+    "date": (date.fromisoformat, "2030-01-31"),
+    "date-time": (datetime.fromisoformat, "2030-01-31T09:30:00Z"),
+    "time": (time.fromisoformat, "09:30"),
+    "uuid": (UUID, str(UUID(int=1))),
+    "email": (re.compile(r"[^@\s]+@[^@\s]+").fullmatch, "ada@example.com"),
+    "uri": (re.compile(r"[a-zA-Z][\w+.-]*:\S+").fullmatch, "https://example.com"),
+}
 _KINDS: dict[str, Kind] = {"string": "text", "integer": "integer", "number": "number"}
 _TYPES = {str: "string", bool: "boolean", int: "number", float: "number"}
 # No separators: 1,180 is a thousand times more in one country than in the next.
@@ -31,8 +47,10 @@ class Input:
     kind: Kind
     required: bool
     initial: str = ""  # as it is shown; for a choice, the position of its option
-    options: Sequence[Any] = ()
+    options: Sequence[Any] = ()  # as they are shown
     hint: str | None = None
+    meanings: Sequence[Any] = ()  # the value behind each option
+    or_null: bool = False  # it cannot be left out, so blank means null
 
 
 @dataclass(frozen=True)
@@ -68,49 +86,56 @@ class Form:
         return values
 
 
-def _faults(schema: Schema, values: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    # Imported here because it is slow to load, and few commands ever read a form.
-    from jsonschema import Draft202012Validator
-    from referencing import Registry
-
-    # An empty registry, so that a $ref in a schema can never make us fetch a URL.
-    for error in Draft202012Validator(schema, registry=Registry()).iter_errors(values):
-        yield str(error.path[0]) if error.path else "", f"{error.message[:200]}."
-
-
 def _input(schema: Schema, name: str, values: Mapping[str, Any]) -> Input:
-    own = _resolved(schema.get("properties", {}).get(name), schema)
+    given = schema.get("properties", {}).get(name)
+    own = resolved(given, schema)
     value = values.get(name, own.get("default"))
     declared = own.get("type", _TYPES.get(type(value)))
-    options = own.get("enum") or ([True, False] if declared == "boolean" else ())
+    meanings, options = _options(own | {"type": declared})
     kind = _KINDS.get(declared, "json") if isinstance(declared, str) else "json"
     if 0 < len(options) <= MAX_OPTIONS:
-        kind, initial = "choice", str(options.index(value)) if value in options else ""
+        kind, initial = "choice", str(meanings.index(value)) if value in meanings else ""
     elif value is None:
         initial = ""
     else:
         as_is = kind == "text" and isinstance(value, str)
         initial = value if as_is else json.dumps(value, ensure_ascii=False)
     must_have = name in schema.get("required", ()) if schema else kind != "text"
-    required = must_have and (name not in values or initial != "")
+    or_null = must_have and _takes_null(given)
+    required = must_have and not or_null and (name not in values or initial != "")
     label = str(own.get("title") or name[:1].upper() + name[1:])
-    return Input(name, label, kind, required, initial, options, own.get("description"))
+    return Input(name, label, kind, required, initial, options, _hint(own), meanings, or_null)
 
 
-def _resolved(own: Any, root: Schema) -> Schema:
-    """Looks through a local $ref, and through the null that makes a field optional."""
-    for _ in range(8):
-        if not isinstance(own, dict):
-            return {}
-        rest = {key: value for key, value in own.items() if key not in ("$ref", "anyOf")}
-        real = [each for each in own.get("anyOf", ()) if each != {"type": "null"}]
-        if "$ref" in own:
-            own = root.get("$defs", {}).get(own["$ref"].rpartition("/")[2], {}) | rest
-        elif len(real) == 1 and isinstance(real[0], dict):
-            own = real[0] | rest
-        else:
-            break
-    return dict(own)
+def _options(own: Schema) -> tuple[Sequence[Any], Sequence[Any]]:
+    """The only values that it can have, if it lists them, and what each is called."""
+    if "const" in own:
+        return [own["const"]], [own["const"]]
+    if listed := own.get("enum"):
+        names = own.get("enumNames")
+        return listed, names if isinstance(names, list) and len(names) == len(listed) else listed
+    titled = own.get("oneOf") or own.get("anyOf")
+    if titled and all(isinstance(each, dict) and "const" in each for each in titled):
+        return [each["const"] for each in titled], [e.get("title", e["const"]) for e in titled]
+    both = [True, False] if own.get("type") == "boolean" else []
+    return both, both
+
+
+def _hint(own: Schema) -> str | None:
+    items = own.get("items")
+    among = _options(items)[0] if isinstance(items, dict) else ()
+    parts = [
+        own.get("description"),
+        among and f"A JSON list of any of {json.dumps(among, ensure_ascii=False)}.",
+        own.get("format") in _FORMATS and f"Such as {_FORMATS[own['format']][1]}.",
+    ]
+    return " ".join(part for part in parts if part) or None
+
+
+def _takes_null(own: Any) -> bool:
+    if not isinstance(own, dict):
+        return False
+    return _NULL in own.get("anyOf", ()) or "null" in own.get("type", ())
 
 
 def _enter(values: dict[str, Any], input: Input, text: str) -> None:
@@ -118,7 +143,9 @@ def _enter(values: dict[str, Any], input: Input, text: str) -> None:
     if not (bare := typed.trim(text)):
         if input.required:
             raise BadInput(input.name, "This needs a value.")
-        if input.kind == "text" and input.name in values:
+        if input.or_null:
+            values[input.name] = None
+        elif input.kind == "text" and input.name in values:
             values[input.name] = ""
         else:
             values.pop(input.name, None)
@@ -127,7 +154,7 @@ def _enter(values: dict[str, Any], input: Input, text: str) -> None:
     elif input.kind == "choice":
         if bare not in map(str, range(len(input.options))):
             raise BadInput(input.name, "Choose one of the options.")
-        values[input.name] = input.options[int(bare)]
+        values[input.name] = input.meanings[int(bare)]
     elif input.kind == "json":
         values[input.name] = _structure(input.name, bare, values.get(input.name))
     else:
@@ -151,3 +178,73 @@ def _number(input: Input, text: str, before: Any) -> int | float:
     if input.kind == "integer":
         raise BadInput(input.name, "Write a whole number.")
     return float(text)
+
+
+def resolved(own: Any, root: Schema) -> dict[str, Any]:
+    """Looks through a local $ref, and through the null that makes a field optional."""
+    for _ in range(8):
+        if not isinstance(own, dict):
+            return {}
+        rest = {key: value for key, value in own.items() if key not in ("$ref", "anyOf")}
+        match own:
+            case {"$ref": str(ref)}:
+                section, _, name = ref.removeprefix("#/").partition("/")
+                named = root.get(section) if section in DEFINITIONS else None
+                found = named.get(name) if isinstance(named, dict) else None
+                own = (found if isinstance(found, dict) else {}) | rest
+            case {"anyOf": [dict(real)] | [dict(real), {"type": "null"}]}:
+                own = real | rest
+            case {"anyOf": [{"type": "null"}, dict(real)]}:
+                own = real | rest
+            case {"type": [kind] | [kind, "null"] | ["null", kind]}:
+                own = own | {"type": kind}
+            case _:
+                break
+    return dict(own)
+
+
+def flaw_in(schema: Schema) -> str | None:
+    """Why this is no JSON Schema. A form can be made only of one that is."""
+    # jsonschema is imported where it is used: it is slow to load, and few commands need it.
+    from jsonschema import Draft202012Validator, FormatChecker, SchemaError
+
+    try:
+        Draft202012Validator.check_schema(dict(schema), format_checker=FormatChecker(()))
+    except SchemaError as error:
+        return f"{error.message[:200]}, at {error.json_path[:100]}"
+    return None
+
+
+def fits(schema: Schema, value: Any) -> bool:
+    return next(_faults(schema, value), None) is None
+
+
+def _faults(schema: Schema, value: Any) -> Iterator[tuple[str, str]]:
+    from referencing.exceptions import Unresolvable
+
+    try:
+        for error in _validator()(schema).iter_errors(value):
+            yield str(error.path[0]) if error.path else "", f"{error.message[:200]}."
+    except (Unresolvable, RecursionError, re.error):
+        yield "", "This cannot be checked: its schema has a broken $ref or pattern."
+
+
+@cache
+def _validator() -> Callable[[Schema], Any]:
+    from jsonschema import Draft202012Validator, FormatChecker, validators
+    from referencing import Registry
+
+    def pattern(*args: Any) -> Iterator[Any]:
+        # One that Python cannot read, such as \p{L}, is left to whoever wrote it.
+        with suppress(re.error):
+            yield from Draft202012Validator.VALIDATORS["pattern"](*args)
+
+    def reads(parse: Callable[[str], Any], value: object) -> bool:
+        return not isinstance(value, str) or parse(value) is not None
+
+    formats = FormatChecker(())
+    for name, (parse, _) in _FORMATS.items():
+        formats.checks(name, raises=ValueError)(partial(reads, parse))
+    extended = validators.extend(Draft202012Validator, {"pattern": pattern})  # type: ignore[no-untyped-call]
+    # An empty registry, so that a $ref in a schema can never make us fetch a URL.
+    return partial(extended, registry=Registry(), format_checker=formats)

@@ -58,3 +58,51 @@ def test_a_schema_gives_the_inputs_and_has_the_last_word():
 def test_a_value_too_long_for_an_input_stays_whole():
     values = {"body": "x" * 20_000, "to": "ada"}
     assert Form.of(None, values, list(values)).read({"to": "bob"}) == values | {"to": "bob"}
+
+
+def form_with(field, *, required=True, **root):
+    schema = {"properties": {"it": field}, "required": ["it"] * required} | root
+    return Form.of(schema, {}, ["it"])
+
+
+@pytest.mark.parametrize(
+    "field",
+    [
+        {"oneOf": [{"const": "s", "title": "Small"}, {"const": "l", "title": "Large"}]},
+        {"enum": ["s", "l"], "enumNames": ["Small", "Large"]},
+    ],
+)
+def test_an_option_is_shown_by_its_title_and_gives_its_value(field):
+    form = form_with(field)
+    assert (form.inputs[0].options, form.read({"it": "1"})) == (["Small", "Large"], {"it": "l"})
+
+
+@pytest.mark.parametrize(
+    "field", [{"type": ["integer", "null"]}, {"anyOf": [{"type": "integer"}, {"type": "null"}]}]
+)
+def test_a_blank_is_null_where_a_field_must_be_there_and_may_be_null(field):
+    assert form_with(field).read({"it": "3"}) == {"it": 3}
+    assert form_with(field).read({"it": ""}) == {"it": None}
+    assert form_with(field, required=False).read({"it": ""}) == {}
+
+
+@pytest.mark.parametrize("format", ["date", "date-time", "time", "uuid", "email", "uri"])
+def test_a_format_is_checked_and_its_hint_is_an_example_that_passes(format):
+    form = form_with({"type": "string", "format": format})
+    example = form.inputs[0].hint.removeprefix("Such as ").removesuffix(".")
+    assert form.read({"it": example}) == {"it": example}
+    with pytest.raises(BadForm, match=f"it: 'soon' is not a '{format}'"):
+        form.read({"it": "soon"})
+
+
+def test_a_pattern_is_checked_unless_python_cannot_read_it():
+    with pytest.raises(BadForm, match="does not match"):
+        form_with({"type": "string", "pattern": "^[a-z]+$"}).read({"it": "1"})
+    assert form_with({"type": "string", "pattern": r"^\p{L}+$"}).read({"it": "é"}) == {"it": "é"}
+
+
+@pytest.mark.parametrize("ref", ["#/$defs/Gone", "#/$defs/Loop", "other.json"])
+def test_a_ref_that_leads_nowhere_refuses_the_entry(ref):
+    form = form_with({"$ref": ref}, **{"$defs": {"Loop": {"$ref": "#/$defs/Loop"}}})
+    with pytest.raises(BadForm, match="it: This cannot be checked"):
+        form.read({"it": "1"})

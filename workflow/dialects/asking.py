@@ -1,9 +1,10 @@
 """Signoff's own `ask`."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
-from pydantic import BaseModel, StrictBool
+from pydantic import BaseModel, StrictBool, ValidationError
 
 from signoff.workflow.dialects.base import Interruption, Reply
 from signoff.workflow.question import Question
@@ -28,8 +29,10 @@ def payload_for(question: Question) -> dict[str, Any]:
 
 
 def questions(asked: Interruption) -> list[Question] | None:
-    if isinstance(asked.payload, dict) and asked.payload.get("type") == ASK:
-        return [Question.from_json(asked.payload["question"])]
+    match asked.payload:
+        case {"type": kind, "question": dict(question)} if kind == ASK:
+            with suppress(ValidationError):
+                return [Question.from_json(question)]
     return None
 
 

@@ -40,7 +40,10 @@ class NoWayToRefuse(Exception):
 
 class Dialect(Protocol):
     def questions(self, asked: Interruption, /) -> list[Question] | None:
-        """One for each card, or None if the interruption is not in this dialect."""
+        """One for each card, or None if the interruption is not in this dialect.
+
+        Raises Refused if it is, and no answer to it could be given.
+        """
 
     def answer(self, asked: Interruption, replies: Sequence[Reply], /) -> Any:
         """What to resume with, given a reply for each question, in order."""

@@ -1,0 +1,55 @@
+"""The same middleware with interrupt_mode="per_call". What it allows is in its response_schema."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from signoff.workflow.dialects.base import Interruption, Reply
+from signoff.workflow.dialects.langchain_decisions import decision_on, question_about
+from signoff.workflow.dialects.tool_calls import CHOICES, ToolCall
+from signoff.workflow.errors import Refused
+from signoff.workflow.forms import Schema, flaw_in, resolved
+from signoff.workflow.question import Question
+
+
+def questions(asked: Interruption) -> list[Question] | None:
+    return [question_about(call)] if (call := _call(asked)) else None
+
+
+def answer(asked: Interruption, replies: Sequence[Reply]) -> dict[str, Any]:
+    if (call := _call(asked)) is None:
+        raise Refused("The graph no longer asks about a tool call.")
+    return decision_on(call, replies[0])
+
+
+def _call(asked: Interruption) -> ToolCall | None:
+    match asked.payload:
+        case {"type": "tool_approval", "name": str(name), "args": dict(args)} if asked.schema:
+            if decisions := _decisions(asked.schema):
+                schema = _arguments(decisions.get("edit", {}), asked.schema)
+                description = asked.payload.get("description")
+                return ToolCall(name, args, set(decisions), description, schema)
+    return None
+
+
+def _decisions(root: Schema) -> dict[str, Schema]:
+    """The schema of each allowed decision. A lone one is the root itself."""
+    branches = root.get("oneOf", [root])
+    found: dict[str, Schema] = {}
+    for branch in branches if isinstance(branches, list) else ():
+        match decision := resolved(branch, root):
+            case {"properties": {"type": {"const": str(kind)}}} if kind in CHOICES:
+                found[kind] = decision
+    return found
+
+
+def _arguments(edit: Schema, root: Schema) -> dict[str, Any] | None:
+    """Without a usable schema, an edit goes by the types that the arguments have now."""
+    own = edit
+    for name in ("edited_action", "args"):
+        match own:
+            case {"properties": dict(properties)} if name in properties:
+                own = resolved(properties[name], root)
+            case _:
+                return None
+    schema = {"$defs": root.get("$defs", {}), **own}
+    return schema if own.get("properties") and not flaw_in(schema) else None

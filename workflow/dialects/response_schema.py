@@ -1,0 +1,75 @@
+"""A plain value with `interrupt(..., response_schema=...)`. Only what fits the schema is sent."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from signoff.workflow.dialects.base import Interruption, NoWayToRefuse, Reply
+from signoff.workflow.dialects.plain import question_from
+from signoff.workflow.errors import Refused
+from signoff.workflow.forms import DEFINITIONS, MAX_INPUTS, Schema, fits, flaw_in, resolved
+from signoff.workflow.question import Question
+
+# The one input of a form whose answer is not an object with fields.
+ANSWER = "answer"
+
+# Where false would let the graph go ahead, so that an expiry would be an approval.
+_NEGATIVE = re.compile(
+    r"abort|block|cancel|declin|den[iy]|disa|dry|halt|ignor|refus|reject|skip|stop|veto|^not?_",
+    re.IGNORECASE,
+)
+
+
+def questions(asked: Interruption) -> list[Question] | None:
+    if not asked.schema:
+        return None
+    if flaw := flaw_in(asked.schema):
+        raise Refused(f"The interrupt's response_schema is not a valid JSON Schema: {flaw}.")
+    question = question_from(asked.payload)
+    # Never both Approve and a form: one person's response would get round a quorum.
+    if _ready_answers(asked, yes=True):
+        return [question]
+    form = _as_fields(asked.schema) or _as_one_field(asked.schema)
+    return [replace(question, choices=("respond", "reject"), response_schema=form)]
+
+
+def answer(asked: Interruption, replies: Sequence[Reply]) -> Any:
+    (reply,), schema = replies, asked.schema or {}
+    if reply.outcome == "answered":
+        response = reply.response or {}
+        return response if _as_fields(schema) else response[ANSWER]
+    if ready := _ready_answers(asked, yes=reply.outcome == "approved"):
+        return ready[0]
+    if reply.outcome != "approved":
+        raise NoWayToRefuse
+    raise Refused(
+        "It was approved, but the config no longer has an approve_with that fits the "
+        "interrupt's response_schema. Put it back, and retry."
+    )
+
+
+def _ready_answers(asked: Interruption, *, yes: bool) -> list[Any]:
+    """What says yes, or no, without a form; the best first."""
+    schema, key = asked.schema or {}, "approve_with" if yes else "reject_with"
+    answers = [asked.configured[key]] if key in asked.configured else []
+    root = resolved(schema, schema)
+    if root.get("type") == "boolean":
+        answers.append(yes)
+    elif len(fields := root.get("properties", {})) == 1:
+        ((name, field),) = fields.items()
+        if resolved(field, schema).get("type") == "boolean" and not _NEGATIVE.search(name):
+            answers.append({name: yes})
+    # The config's values serve all of a workflow's interrupts, and may be meant for another.
+    return [each for each in answers if fits(schema, each)]
+
+
+def _as_fields(schema: Schema) -> dict[str, Any] | None:
+    root = resolved(schema, schema)
+    return root if 0 < len(root.get("properties", ())) <= MAX_INPUTS else None
+
+
+def _as_one_field(schema: Schema) -> dict[str, Any]:
+    definitions = {key: schema[key] for key in DEFINITIONS if key in schema}
+    own = {key: value for key, value in schema.items() if key not in (*DEFINITIONS, "$id")}
+    return {"type": "object", "properties": {ANSWER: own}, "required": [ANSWER]} | definitions

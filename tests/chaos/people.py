@@ -69,8 +69,9 @@ class People:
                 self._start(self._attend(card))
 
     async def _ask(self, case):
-        answer = ""
+        answer, pauses = "", _pauses(Random(f"{self._seed} command {case.number}"))
         while not any(words in answer for words in ASKED):
+            await asyncio.sleep(next(pauses))
             reply = await self._slack.command(case.by, f"/refund {case.line}", SUPPORT)
             self.commands.append(reply)
             answer = await _answer(reply, reply)
@@ -113,7 +114,9 @@ class People:
         if random.random() < 0.15:
             self._tally["conflicting clicks"] += 1
             votes.append((second, "reject" if votes[0][1] == "approve" else "approve"))
+        pauses = _pauses(random)
         while _is_open(card):
+            await asyncio.sleep(next(pauses))
             answers = await asyncio.gather(*(self._press(phone, *vote) for vote in votes))
             if _settles("".join(answers)):
                 break
@@ -126,8 +129,9 @@ class People:
 
     async def _say_if_paid(self, card, phone):
         self._tally['"was it paid?" questions'] += 1
-        key, turn = reading.key_of(phone.shown), 0
+        key, turn, pauses = reading.key_of(phone.shown), 0, _pauses(Random(self._seed))
         while _is_open(card):
+            await asyncio.sleep(next(pauses))
             # In turn, because the lead who asked for the refund may not answer.
             lead = LEADS[(turn := turn + 1) % len(LEADS)]
             found = next((r for r in self._stripe.refunds if r.key == key and r.counts), None)
@@ -166,10 +170,16 @@ class People:
 async def _answer(sent, answered_on):
     with suppress(TimeoutError):
         await answered_on.until_it_says("", within=PATIENCE if sent.ok else 0.5)
-    said = " ".join(answer.shown for answer in answered_on.answers)
-    if said and not _settles(said) and not any(words in said for words in ASKED):
-        await asyncio.sleep(0.5)  # nobody who is told to try again does so in the same instant
-    return said
+    return " ".join(answer.shown for answer in answered_on.answers)
+
+
+def _pauses(random):
+    """Before each try. If everyone tried again at once, a slow web process would never catch up."""
+    yield 0
+    longest = 1
+    while True:
+        yield random.uniform(0, longest)
+        longest = min(2 * longest, 30)
 
 
 def _settles(answer):

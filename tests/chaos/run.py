@@ -24,7 +24,8 @@ from tests.crashes.forking import forking
 from tests.shop import Shop
 from tests.stripe_standin import StripeStandIn
 
-SECONDS_PER_REFUND = 1
+# Bounds, wide enough for a machine that is busy with other work.
+SECONDS_PER_REFUND = 3
 SETTLING_SECONDS = 180
 
 COMPLETED = "SELECT receipt FROM refunds WHERE status = 'completed'"

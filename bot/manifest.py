@@ -14,6 +14,10 @@ SCOPES = [
 ]
 
 
+def scopes_for(*, user_groups: bool) -> list[str]:
+    return SCOPES + ["usergroups:read"] * user_groups
+
+
 def manifest(command: str, url: str | None, *, user_groups: bool = False) -> dict[str, Any]:
     """For HTTP mode at `url`, or for Socket Mode without one."""
 
@@ -42,7 +46,7 @@ def manifest(command: str, url: str | None, *, user_groups: bool = False) -> dic
                 }
             ],
         },
-        "oauth_config": {"scopes": {"bot": SCOPES + ["usergroups:read"] * user_groups}},
+        "oauth_config": {"scopes": {"bot": scopes_for(user_groups=user_groups)}},
         "settings": {
             "event_subscriptions": {
                 # The message events are to hear that a card was deleted.

@@ -19,7 +19,13 @@ from signoff.store.rows import (
 
 # The first half of a thread's advisory lock key, which keeps it apart from other programs' locks.
 THREAD_LOCKS = 0x53474E46
-_NEW_RUN_LOCKS = 0x53474E47
+NEW_RUN_LOCKS = 0x53474E47
+
+# The hashes of the threads that some process is advancing now.
+THREADS_HELD = f"""
+    SELECT objid FROM pg_locks WHERE locktype = 'advisory' AND classid = {THREAD_LOCKS}
+    AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+"""
 
 OPEN: tuple[RunStatus, ...] = ("running", "waiting", "failed", "stranded")
 ENDED: tuple[RunStatus, ...] = ("finished", "cancelled")
@@ -75,7 +81,7 @@ async def unused_id(conn: Connection) -> str:
 
 async def lock_last_on_thread(conn: Connection, thread: str) -> Run | None:
     """Until the transaction ends, nobody else adds a run to the thread."""
-    params = {"kind": _NEW_RUN_LOCKS, "folded": thread.casefold()}
+    params = {"kind": NEW_RUN_LOCKS, "folded": thread.casefold()}
     await conn.execute("SELECT pg_advisory_xact_lock(%(kind)s, hashtext(%(folded)s))", params)
     query = "SELECT {columns} FROM runs WHERE folded_thread = %(folded)s ORDER BY seq DESC LIMIT 1"
     return await fetch_optional(conn, Run, query, params)
@@ -179,6 +185,11 @@ async def set_report(conn: Connection, id: str, report: str) -> None:
     await conn.execute(query, {"id": id, "report": report})
 
 
+async def try_lock_thread(conn: Connection, thread: str) -> bool:
+    query = "SELECT pg_try_advisory_lock(%(kind)s, hashtext(%(thread)s))"
+    return bool(await fetch_value(conn, query, {"kind": THREAD_LOCKS, "thread": thread}))
+
+
 async def try_lock_thread_if_due(conn: Connection, id: str) -> bool | None:
     """Take the run's thread for this connection, until it unlocks or ends. None: nothing is due."""
     locked: bool | None = await fetch_value(
@@ -200,16 +211,13 @@ async def overdue(conn: Connection, now: datetime) -> list[str]:
     """Runs that need an advance, though none is queued or under way."""
     return await fetch_values(
         conn,
-        """
+        f"""
         SELECT id FROM runs
         WHERE due_at <= %(now)s
           AND NOT EXISTS (SELECT FROM procrastinate_jobs WHERE status = 'todo'
                           AND task_name = 'advance' AND args ->> 'id' = runs.id)
-          AND hashtext(thread)::oid NOT IN (
-              SELECT objid FROM pg_locks
-              WHERE locktype = 'advisory' AND classid = %(kind)s::oid
-                AND database = (SELECT oid FROM pg_database WHERE datname = current_database()))
+          AND hashtext(thread)::oid NOT IN ({THREADS_HELD})
         ORDER BY due_at
         """,
-        {"now": now, "kind": THREAD_LOCKS},
+        {"now": now},
     )

@@ -47,14 +47,6 @@ class Workflow:
         async with self.open({"configurable": dict(self.configurable)}):
             pass
 
-    def version_change(self, run: Run) -> str | None:
-        if run.version == self.version:
-            return None
-        return (
-            f"It began under version {run.version or 'none'} of {self.name}, which is now "
-            f"{self.version or 'none'}. Roll back, or retry it with --accept-version."
-        )
-
     def input_from(self, text: str) -> dict[str, Any]:
         """For a line typed in Slack."""
         key = self.start_from_slack

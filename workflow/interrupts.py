@@ -1,7 +1,7 @@
 """Where a graph has stopped, and which of our requests still belong to it."""
 
 from collections.abc import Iterator, Mapping, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from langgraph.types import StateSnapshot
@@ -27,13 +27,15 @@ class Position:
     nodes: list[str]  # with a subgraph's as "outer|inner"
     pending: dict[str, Interruption]
     parked: list[Parked]
+    # By interrupt: why the graph's own validator would not take the answer that it was sent.
+    turned_down: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, state: StateSnapshot, configured: Mapping[str, Any]) -> "Position":
         pending, parked = {}, []
         for interrupt in state.interrupts:
             id, payload, schema = interrupt.id, as_json(interrupt.value), interrupt.response_schema
-            if isinstance(payload, dict) and payload.get("type") == PARK:
+            if _is_park(payload):
                 parked.append(Parked(payload["why"], payload["seconds"]))
             else:
                 digest = digest_of([payload, as_json(schema)] if schema else payload)
@@ -59,6 +61,11 @@ class Position:
         if not live or any(each.is_open or each.held_until for each in live):
             return None
         return [_reply(each) for each in sorted(live, key=lambda each: each.request.position)]
+
+
+def _is_park(payload: Any) -> bool:
+    is_shaped = isinstance(payload, dict) and payload.keys() == {"type", "why", "seconds"}
+    return is_shaped and payload["type"] == PARK
 
 
 def _nodes(state: StateSnapshot) -> Iterator[str]:

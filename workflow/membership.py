@@ -60,6 +60,4 @@ class LivePolicy:
 
 
 def user_groups_in(policy: Policy) -> list[str]:
-    in_rules = (rule.approvers + rule.escalate_to + rule.requesters for rule in policy.rules)
-    names = [*policy.groups, *(name for names in in_rules for name in names)]
-    return sorted(filter(USER_GROUP_ID.fullmatch, policy.ids(names)))
+    return sorted(filter(USER_GROUP_ID.fullmatch, policy.all_ids()))

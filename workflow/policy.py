@@ -74,6 +74,10 @@ class Policy:
         named = (id for name in names for id in self.groups.get(name, [name]))
         return set(filter(SLACK_ID.fullmatch, named))
 
+    def all_ids(self) -> set[str]:
+        in_rules = (rule.approvers + rule.escalate_to + rule.requesters for rule in self.rules)
+        return self.ids([*self.groups, *(name for names in in_rules for name in names)])
+
     def members(self, names: Iterable[str]) -> set[str]:
         """User ids. A user group that was not looked up stays as its own id, which is nobody's."""
         return {member for id in self.ids(names) for member in self.user_groups.get(id, [id])}

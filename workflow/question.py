@@ -45,8 +45,14 @@ class Question(Stored):
 
     @property
     def all_fields(self) -> dict[str, Any]:
-        proposed = {f"Answer: {name}": value for name, value in (self.proposed or {}).items()}
-        return self.fields | proposed | ({"About this": self.note} if self.note else {})
+        extras = {f"Answer: {name}": value for name, value in (self.proposed or {}).items()}
+        extras |= {"About this": self.note} if self.note else {}
+        everything = dict(self.fields)
+        for label, value in extras.items():
+            while label in everything:  # a field of the same name must not be hidden
+                label += " "
+            everything[label] = value
+        return everything
 
     @property
     def responding_approves(self) -> bool:
@@ -102,7 +108,8 @@ class Question(Stored):
         if (fields, amount) == (self.fields, self.amount):
             first = form.inputs[0].name if form.inputs else AMOUNT
             raise BadInput(first, "Nothing has changed. To approve it as it is, press Approve.")
-        return replace(self, fields=fields, amount=amount)
+        # The note describes the fields as they were.
+        return replace(self, fields=fields, amount=amount, note=None)
 
     def _lowered(self, amount: Money, text: str) -> Money:
         lowered = parse_amount(text, amount.currency)

@@ -126,8 +126,6 @@ class Runner:
     def _workflow(self, run: Run) -> Workflow:
         if (workflow := self._catalog.get(run.workflow)) is None:
             raise Stranded(f"The config no longer has a workflow named {run.workflow!r}.")
-        if stranding := workflow.version_change(run):
-            raise Stranded(stranding)
         if run.cut_short >= MAX_CUT_SHORT and not workflow.acts_by_ledger:
             raise Refused(
                 f"Its worker was lost {run.cut_short} times in a row, so it may be the cause."

@@ -7,6 +7,7 @@ from typing import Literal
 from signoff.store import audit, decisions, events, messages, runs
 from signoff.store.records import ENGINE, Run, RunStatus
 from signoff.store.rows import Connection
+from signoff.store.upkeep import BLOCKED_TOO_LONG
 from signoff.workflow import dialects, progress
 from signoff.workflow.active import ActiveRun, TakenOver
 from signoff.workflow.cancelling import cancel_run
@@ -16,10 +17,10 @@ from signoff.workflow.errors import Refused
 from signoff.workflow.interrupts import Parked, Position
 from signoff.workflow.opening import draft, open_or_repeat
 from signoff.workflow.policy import Policy
+from signoff.workflow.redaction import printable, redact
 from signoff.workflow.views import RequestView, RunView, view_run
 
 LONGEST_PARK = timedelta(minutes=5)
-BLOCKED_TOO_LONG = timedelta(minutes=10)
 MAX_OPEN_REQUESTS = 100
 
 
@@ -117,7 +118,11 @@ class Settlement:
         for each in view.requests:
             if (id := each.request.interrupt_id) is None:
                 continue
-            if position.still_asks(each, self.active.acted_on):
+            if each.undelivered and id in position.turned_down:
+                why = printable(redact(position.turned_down[id]))[:500]
+                note = f"The graph did not accept that answer, so it is asked again. {why}"
+                await progress.withdraw(self.conn, each.request, "superseded", note)
+            elif position.still_asks(each, self.active.acted_on):
                 live.append(each)
             elif each.undelivered and id not in position.pending:
                 await decisions.mark_delivered(self.conn, each.undelivered.id, now())

@@ -1,14 +1,17 @@
 """One pass over a locked thread: settle it, then hand it the decisions that are due."""
 
 import copy
+from collections.abc import Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
+from langgraph.errors import is_invalid_resume
 from langgraph.pregel import Pregel
 from langgraph.runtime import RunControl
 from langgraph.types import Command, StateSnapshot
+from pydantic import ValidationError
 
 from signoff.workflow import dialects
 from signoff.workflow.active import ActiveRun, active_run
@@ -17,6 +20,8 @@ from signoff.workflow.errors import Refused
 from signoff.workflow.interrupts import Position
 from signoff.workflow.views import RunView
 
+Graph = Pregel[Any, Any, Any, Any]
+
 
 class Stranded(Exception):
     """Today's code cannot continue the run from where it paused."""
@@ -24,7 +29,7 @@ class Stranded(Exception):
 
 @dataclass(frozen=True)
 class Turn:
-    graph: Pregel[Any, Any, Any, Any]  # with this run's own checkpointer
+    graph: Graph  # with this run's own checkpointer
     config: RunnableConfig
     workflow: Workflow
     view: RunView
@@ -33,9 +38,8 @@ class Turn:
 
     async def play(self) -> Position:
         run = self.view.run
-        # LangGraph would accept an answer for a node that is gone, and silently run nothing.
-        if gone := [node for node in run.paused_in if not self._has(node)]:
-            raise Stranded(f"It waits in the node {gone[0]!r}, which the graph no longer has.")
+        if why := why_stranded(self.workflow, self.graph, run.version, run.paused_in):
+            raise Stranded(why)
 
         state = await self._state()
         if (state.metadata or {}).get("signoff_run") != run.id:
@@ -48,13 +52,23 @@ class Turn:
             position = Position.of(state, self.workflow.answers)
 
         # One at a time, and each checked against where the last left the graph.
+        turned_down = {}
         for id in list(position.pending):
             if replies := position.replies_to(id, self.view, self.active.acted_on):
                 asked = position.pending[id]
                 dialect, questions = dialects.read(asked)
                 if len(replies) != len(questions):
                     raise Stranded("Its cards no longer match the question that the graph asks.")
-                position = await self._invoke(Command(resume={id: dialect.answer(asked, replies)}))
+                answer = dialect.answer(asked, replies)
+                try:
+                    position = await self._invoke(Command(resume={id: answer}))
+                except ValidationError as invalid:
+                    if not is_invalid_resume(invalid):
+                        raise
+                    # It was not stored, and would be turned down on every retry: ask again.
+                    turned_down[id] = "; ".join(error["msg"] for error in invalid.errors())
+                    position = await self._invoke(None)
+        position = replace(position, turned_down=turned_down)
         if position.nodes and not (position.pending or position.parked):
             raise Refused(
                 f"The graph stopped at a breakpoint before {position.nodes[-1]!r}, which asks "
@@ -62,7 +76,7 @@ class Turn:
             )
         # A task of the Functional API has a name too, but is no node to look for later.
         return replace(
-            position, nodes=[n for n in position.nodes if self._has(n)] or position.nodes
+            position, nodes=[n for n in position.nodes if _has(self.graph, n)] or position.nodes
         )
 
     async def _invoke(self, input: Any) -> Position:
@@ -89,9 +103,23 @@ class Turn:
     async def _state(self) -> StateSnapshot:
         return await self.graph.aget_state(self.config, subgraphs=True)
 
-    def _has(self, node: str) -> bool:
-        outer, _, name = node.rpartition("|")
-        if not outer:
-            return name in self.graph.nodes
-        inner = dict(self.graph.get_subgraphs(recurse=True)).get(outer)
-        return name in getattr(inner, "nodes", ())
+
+def why_stranded(
+    workflow: Workflow, graph: Graph, version: str | None, paused_in: Sequence[str]
+) -> str | None:
+    """Why today's code cannot continue a run that began under `version`, or None if it can."""
+    # LangGraph would accept an answer for a node that is gone, and silently run nothing.
+    if gone := [node for node in paused_in if not _has(graph, node)]:
+        return f"It waits in the node {gone[0]!r}, which the graph no longer has."
+    if version != workflow.version:
+        return (
+            f"It began under version {version or 'none'} of {workflow.name}, which is now "
+            f"{workflow.version or 'none'}. Roll back, or retry it with --accept-version."
+        )
+    return None
+
+
+def _has(graph: Graph, node: str) -> bool:
+    outer, _, name = node.rpartition("|")
+    inner = dict(graph.get_subgraphs(recurse=True)).get(outer) if outer else graph
+    return name in getattr(inner, "nodes", ())

@@ -31,6 +31,8 @@ VERBS = {
     "resolve": ("deciding", "resolve", "Say whether a refund of unknown outcome was paid."),
     "audit": ("audit", "audit", "Print the audit trail."),
     "policy": ("policy", "policy", "Explain the rules."),
+    "doctor": ("doctor", "doctor", "Check the installation, and say how to mend it."),
+    "prune": ("prune", "prune", "Remove the checkpoints and events of old runs."),
     "sim": ("sim", "sim", "Work the simulated payment provider."),
     "db": ("database", "db", "Control the local database."),
 }

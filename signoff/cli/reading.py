@@ -13,9 +13,10 @@ from signoff.cli.invocation import AsJson, RunId, ready_database, run, show
 from signoff.documents import Document, run_documents
 from signoff.settings.config import read_config
 from signoff.settings.environment import read_environment
-from signoff.store import runs, workers
+from signoff.store import runs, upkeep, workers
 from signoff.store.database import Database
 from signoff.store.rows import Connection
+from signoff.workflow.clock import now
 from signoff.workflow.policy import Policy
 from signoff.workflow.values import as_text
 from signoff.workflow.views import RequestView, find_run, view_run, view_runs
@@ -44,12 +45,18 @@ def status(id: RunId, as_json: AsJson = False) -> None:
 
 def list_runs(
     only_open: Annotated[bool, typer.Option("--open", help="Leave out runs that ended.")] = False,
+    stuck: Annotated[bool, typer.Option("--stuck", help="Only runs that need someone.")] = False,
     limit: Annotated[int, typer.Option(min=1, help="How many to list.")] = 1000,
     as_json: AsJson = False,
 ) -> None:
     async def read() -> list[Document]:
         async with _reader(await ready_database(read_environment())) as db, db.snapshot() as conn:
-            found = await runs.latest(conn, runs.OPEN + (() if only_open else runs.ENDED), limit)
+            if stuck:
+                found = await upkeep.stuck(conn, now(), limit)
+            else:
+                found = await runs.latest(
+                    conn, runs.OPEN + (() if only_open else runs.ENDED), limit
+                )
             return await run_documents(conn, await view_runs(conn, found))
 
     documents = run(read())

@@ -30,7 +30,7 @@ def suggestion(word: str, known: list[str]) -> str:
     return f"Choose from: {', '.join(known)}." if known else "None is defined."
 
 
-def _duration(text: Any) -> timedelta:
+def parse_duration(text: Any) -> timedelta:
     found = re.fullmatch(r"([0-9]{1,5}(?:\.[0-9]+)?) ?([smhd])", typed.trim(str(text)))
     if not found or not float(found[1]):
         raise ValueError(f'{text!r} is not a length of time. Write it like "90s", "4h" or "3d".')
@@ -57,7 +57,7 @@ def _some(values: list[Any]) -> list[Any]:
 
 
 def _or_never(text: Any) -> timedelta | None:
-    return None if typed.trim(str(text)).lower() == "never" else _duration(text)
+    return None if typed.trim(str(text)).lower() == "never" else parse_duration(text)
 
 
 def _limit(text: Any) -> Money:
@@ -67,7 +67,7 @@ def _limit(text: Any) -> Money:
         raise ValueError(str(bad)) from None
 
 
-Duration = Annotated[timedelta, BeforeValidator(_duration)]
+Duration = Annotated[timedelta, BeforeValidator(parse_duration)]
 DurationOrNever = Annotated[timedelta | None, BeforeValidator(_or_never)]
 Limit = Annotated[Money, PlainValidator(_limit)]
 Name = Annotated[str, AfterValidator(typed.trim)]

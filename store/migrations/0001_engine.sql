@@ -26,6 +26,7 @@ CREATE TABLE runs (
     cut_short    integer NOT NULL DEFAULT 0,       -- turns in a row that were not seen to end
     wakes        integer NOT NULL DEFAULT 0,       -- shows a wake-up that came during an advance
     due_at       timestamptz,                      -- when it next needs an advance
+    pruned       boolean NOT NULL DEFAULT false,   -- its checkpoints and node events are gone
     created_at   timestamptz NOT NULL,
     updated_at   timestamptz NOT NULL
 );

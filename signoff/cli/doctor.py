@@ -1,0 +1,21 @@
+"""`doctor`."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from signoff.cli.invocation import AsJson, database_url, run, show
+from signoff.doctor import examine
+
+
+def doctor(
+    strict: Annotated[bool, typer.Option("--strict", help="Exit 1 on a warning too.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    findings = run(examine(database_url))
+    fatal = ("failure", "warning") if strict else ("failure",)
+    ok = not any(finding.level in fatal for finding in findings)
+    text = "\n".join(f"{each.level:<8} {each.check:<15} {each.said}" for each in findings)
+    show({"ok": ok, "checks": [asdict(finding) for finding in findings]}, text, as_json)
+    raise typer.Exit(0 if ok else 1)

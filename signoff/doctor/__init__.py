@@ -1,0 +1,43 @@
+"""Checks an installation from end to end. It changes nothing, and posts nothing."""
+
+from collections.abc import Callable
+
+from signoff.doctor.database import check_locks, check_migrations, check_work
+from signoff.doctor.findings import Finding
+from signoff.doctor.slack import check_slack
+from signoff.doctor.workflows import check_graphs, check_provider
+from signoff.settings.config import read_config
+from signoff.settings.environment import Environment, read_environment
+from signoff.store.database import DatabaseUnavailable, connect
+from signoff.wiring import Setup, open_services
+from signoff.workflow.errors import ConfigError
+from signoff.workflow.redaction import redact
+
+
+async def examine(database_url: Callable[[Environment], str]) -> list[Finding]:
+    """A check is left out only where an earlier failure makes it impossible."""
+    try:
+        env = read_environment()
+        config = read_config(env.signoff_config)
+    except ConfigError as error:
+        return [Finding("settings", "failure", str(error))]
+    findings = [Finding("settings", "ok", f"{config.path} has {len(config.policy.rules)} rules.")]
+    try:
+        await _check_installation(Setup(env, config, database_url(env)), findings)
+    except DatabaseUnavailable as fault:
+        findings.append(Finding("database", "failure", f"{redact(str(fault))} Check DATABASE_URL."))
+    except ConfigError as error:
+        findings.append(Finding("provider", "failure", str(error)))
+    return findings + await check_slack(env, config)
+
+
+async def _check_installation(setup: Setup, findings: list[Finding]) -> None:
+    findings += await check_locks(setup.database_url)
+    async with await connect(setup.database_url) as conn:
+        findings += await check_migrations(conn)
+        if findings[-1].level == "failure":
+            return
+        findings += await check_work(conn)
+    async with open_services(setup, "signoff doctor") as services:
+        findings += await check_provider(services)
+        findings += await check_graphs(services)

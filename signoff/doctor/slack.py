@@ -1,0 +1,80 @@
+"""Checks of the Slack app, and of the channels and people that the config names."""
+
+from slack_sdk.web.async_client import AsyncWebClient
+
+from signoff.bot.client import CALL_SECONDS, SLACK_FAULTS, open_client
+from signoff.bot.faults import diagnose
+from signoff.bot.manifest import scopes_for
+from signoff.bot.payloads import Sender
+from signoff.bot.people import People
+from signoff.doctor.findings import Finding, verdict
+from signoff.settings.config import Config
+from signoff.settings.environment import Environment
+from signoff.workflow.membership import user_groups_in
+from signoff.workflow.policy import USER_ID, Policy, Refusal
+
+
+async def check_slack(env: Environment, config: Config) -> list[Finding]:
+    if env.slack_bot_token is None:
+        return verdict(
+            "Slack token", ["SLACK_BOT_TOKEN is not set. Set it, or put it in .env."], ""
+        )
+    async with open_client(env.slack_bot_token.get_secret_value(), env.slack_api_url) as slack:
+        try:
+            us = await slack.auth_test()
+        except SLACK_FAULTS as error:
+            return verdict("Slack token", [diagnose(error, None).words], "")
+        return [
+            Finding("Slack token", "ok", f"It is for the workspace {us['team_id']}."),
+            *_check_way_in(env),
+            *_check_scopes(us.headers.get("x-oauth-scopes"), config.policy),
+            *await _check_channels(slack, config),
+            *await _check_people(People(slack, patience=CALL_SECONDS), config.policy),
+        ]
+
+
+def _check_way_in(env: Environment) -> list[Finding]:
+    problem = "Set SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET for HTTP."
+    way_in = "Socket Mode." if env.slack_app_token else "HTTP." if env.slack_signing_secret else ""
+    return verdict("clicks", [] if way_in else [problem], way_in)
+
+
+def _check_scopes(header: str | None, policy: Policy) -> list[Finding]:
+    if header is None:
+        return [
+            Finding("scopes", "warning", "Slack did not list them. Compare `signoff manifest`.")
+        ]
+    granted = {scope.strip() for scope in header.split(",")}
+    missing = [s for s in scopes_for(user_groups=bool(user_groups_in(policy))) if s not in granted]
+    problem = f"Add {', '.join(missing)} to the app, and reinstall it."
+    return verdict("scopes", [problem] if missing else [], "All are granted.")
+
+
+async def _check_channels(slack: AsyncWebClient, config: Config) -> list[Finding]:
+    table, problems = config.file.slack, []
+    for_cards = [rule.channel or table.channel for rule in config.policy.rules]
+    if None in for_cards:
+        problems.append("A rule's cards have nowhere to go. Set slack.channel.")
+    channels = sorted(filter(None, {*for_cards, table.alerts}))
+    for channel in channels:
+        try:
+            # Only a member can read it, and this needs no scope that we do not have already.
+            await slack.conversations_history(channel=channel, limit=1)
+        except SLACK_FAULTS as error:
+            problems.append(f"{channel}: {diagnose(error, channel).words}")
+    return verdict("channels", problems, f"The bot is in all {len(channels)}.")
+
+
+async def _check_people(people: People, policy: Policy) -> list[Finding]:
+    problems = []
+    for group in user_groups_in(policy):
+        if not (listing := await people.members_of(group)).members:
+            problems.append(f"{group}: {listing.why_not or 'It is empty. Add people to it.'}")
+    ids = sorted(filter(USER_ID.fullmatch, policy.all_ids()))
+    for id in ids:
+        barred = (await people.identify(Sender(id=id))).barred
+        if barred == Refusal.UNVERIFIED:
+            problems.append(f"Slack did not confirm that {id} exists. Check the id in the config.")
+        elif barred:
+            problems.append(f"{id} cannot approve ({barred}). Take them out of the config.")
+    return verdict("people", problems, f"All {len(ids)} are full members.")

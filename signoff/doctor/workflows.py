@@ -1,0 +1,59 @@
+"""Checks of today's graphs and provider, and of the runs that wait in them."""
+
+from contextlib import suppress
+
+from signoff.doctor.findings import Finding, verdict
+from signoff.store import upkeep
+from signoff.store.upkeep import WaitingPlace
+from signoff.wiring import Services
+from signoff.workflow.errors import ConfigError
+from signoff.workflow.payments import TryLater, UnknownOrder
+from signoff.workflow.turn import why_stranded
+
+# Shaped like one of Stripe's ids, so that asking for it reaches Stripe.
+NO_SUCH_ORDER = "ch_SignoffDoctor"
+
+
+async def check_provider(services: Services) -> list[Finding]:
+    if services.refunds is None:
+        return []
+    try:
+        with suppress(UnknownOrder):
+            await services.refunds.desk.gateway.read_order(NO_SUCH_ORDER)
+    except TryLater as why:
+        return verdict("provider", [str(why)], "")
+    return verdict("provider", [], "It answers.")
+
+
+async def check_graphs(services: Services) -> list[Finding]:
+    async with services.db.connection() as conn:
+        places = await upkeep.waiting_places(conn)
+    broken = []
+    stranded = [
+        _stranding(place, f"The config has no workflow named {place.workflow!r}.")
+        for place in places
+        if place.workflow not in services.catalog
+    ]
+    for name, workflow in services.catalog.items():
+        try:
+            await workflow.check()
+            async with workflow.open({"configurable": dict(workflow.configurable)}) as graph:
+                stranded += [
+                    _stranding(place, why)
+                    for place in places
+                    if place.workflow == name
+                    and (why := why_stranded(workflow, graph, place.version, place.paused_in))
+                ]
+        except ConfigError as error:
+            broken.append(f"{name}: {error}")
+    return [
+        *verdict("graphs", broken, f"All {len(services.catalog)} load."),
+        *verdict("waiting runs", stranded, "Today's code can continue them all."),
+    ]
+
+
+def _stranding(place: WaitingPlace, why: str) -> str:
+    return (
+        f"{place.runs} would be stranded, such as {place.example}. {why} "
+        "Let them finish first, or cancel them."
+    )

@@ -1,0 +1,101 @@
+"""What an operator asks of all runs at once: which are stuck, where they wait, what can go."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from signoff.store.records import Run
+from signoff.store.rows import Connection, fetch_all, fetch_value, fetch_values
+from signoff.store.runs import NEW_RUN_LOCKS, THREADS_HELD
+
+BLOCKED_TOO_LONG = timedelta(minutes=10)
+QUEUED_TOO_LONG = timedelta(minutes=1)
+
+_PRUNABLE = """
+    status IN ('finished', 'cancelled') AND NOT pruned AND updated_at < %(before)s
+    AND NOT EXISTS (SELECT FROM runs AS other WHERE other.folded_thread = runs.folded_thread
+                    AND (status NOT IN ('finished', 'cancelled') OR updated_at >= %(before)s))
+    AND NOT EXISTS (SELECT FROM requests WHERE run_id = runs.id AND status = 'open')
+"""
+
+
+@dataclass(frozen=True)
+class WaitingPlace:
+    workflow: str
+    version: str | None
+    paused_in: list[str]
+    runs: int
+    example: str
+
+
+async def stuck(conn: Connection, now: datetime, limit: int) -> list[Run]:
+    """Runs that will not get on by themselves, or have not for too long. Newest first."""
+    return await fetch_all(
+        conn,
+        Run,
+        f"""
+        SELECT {{columns}} FROM runs WHERE id IN (
+            SELECT id FROM runs WHERE status IN ('failed', 'stranded')
+            UNION SELECT id FROM runs WHERE status = 'running'
+                  AND (blocked_at <= %(blocked)s OR (due_at <= %(queued)s
+                       AND hashtext(thread)::oid NOT IN ({THREADS_HELD})))
+            UNION SELECT run_id FROM requests WHERE status = 'open' AND interrupt_id IS NULL
+            UNION SELECT run_id FROM messages WHERE kind = 'card' AND error IS NOT NULL
+                  AND (due_at IS NOT NULL OR ts IS NULL))
+        ORDER BY seq DESC LIMIT %(limit)s
+        """,
+        {"blocked": now - BLOCKED_TOO_LONG, "queued": now - QUEUED_TOO_LONG, "limit": limit},
+    )
+
+
+async def waiting_places(conn: Connection) -> list[WaitingPlace]:
+    return await fetch_all(
+        conn,
+        WaitingPlace,
+        """
+        SELECT workflow, version, paused_in, count(*) AS runs, min(id) AS example FROM runs
+        WHERE status IN ('running', 'waiting') AND turn > 0 GROUP BY 1, 2, 3
+        """,
+        {},
+    )
+
+
+async def count_prunable(conn: Connection, before: datetime) -> int:
+    query = f"SELECT count(*) FROM runs WHERE {_PRUNABLE}"
+    return int(await fetch_value(conn, query, {"before": before}))
+
+
+async def prunable(conn: Connection, before: datetime, after_seq: int, limit: int) -> list[int]:
+    """By `seq`. A run is prunable only if every run on its thread ended that long ago."""
+    return await fetch_values(
+        conn,
+        f"SELECT seq FROM runs WHERE seq > %(after)s AND {_PRUNABLE} ORDER BY seq LIMIT %(limit)s",
+        {"before": before, "after": after_seq, "limit": limit},
+    )
+
+
+async def prune(conn: Connection, seqs: Sequence[int], before: datetime) -> int:
+    """Delete these runs' checkpoints and node events. Returns how many runs that was."""
+    params = {"seqs": list(seqs), "before": before, "kind": NEW_RUN_LOCKS}
+    # A turn that is added to a thread now comes wholly before this, or wholly after.
+    await conn.execute(
+        """
+        SELECT pg_advisory_xact_lock(%(kind)s, hashtext(folded_thread)) FROM runs
+        WHERE seq = ANY(%(seqs)s) ORDER BY seq
+        """,
+        params,
+    )
+    count = await fetch_value(
+        conn,
+        f"""
+        WITH old AS (UPDATE runs SET pruned = true WHERE seq = ANY(%(seqs)s) AND {_PRUNABLE}
+                     RETURNING id, thread),
+             a AS (DELETE FROM node_events WHERE run_id IN (SELECT id FROM old)),
+             b AS (DELETE FROM checkpoints WHERE thread_id IN (SELECT thread FROM old)),
+             c AS (DELETE FROM checkpoint_blobs WHERE thread_id IN (SELECT thread FROM old)),
+             d AS (DELETE FROM checkpoint_writes WHERE thread_id IN (SELECT thread FROM old))
+        SELECT count(*) FROM old
+        """,
+        params,
+    )
+    return int(count)

@@ -9,6 +9,9 @@ from slack_bolt.async_app import AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 from slack_sdk.web.async_client import AsyncWebClient
 
+from signoff.store.database import DatabaseUnavailable
+from signoff.workflow.redaction import describe
+
 log = structlog.get_logger()
 
 
@@ -30,7 +33,11 @@ def create_app(slack: AsyncWebClient, signing_secret: str) -> AsyncApp:
     @app.error
     async def log_fault(error: Exception) -> None:
         # Bolt's default handler logs the whole payload, with its typed text.
-        log.error("listener_failed", exc_info=error)
+        if isinstance(error, TimeoutError | DatabaseUnavailable):
+            # These come by the hundred when they come, and a traceback for each only adds load.
+            log.warning("listener_gave_up", fault=describe(error))
+        else:
+            log.error("listener_failed", exc_info=error)
 
     return app
 

@@ -16,7 +16,11 @@ SLACK_FAULTS = (SlackClientError, aiohttp.ClientError, TimeoutError)
 
 @asynccontextmanager
 async def open_client(token: str, base_url: str) -> AsyncIterator[AsyncWebClient]:
-    async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(CALL_SECONDS)) as session:
+    # Or a backlog of slow replies would keep a click from asking who made it.
+    unbounded = aiohttp.TCPConnector(limit=0)
+    async with aiohttp.ClientSession(
+        connector=unbounded, timeout=aiohttp.ClientTimeout(CALL_SECONDS)
+    ) as session:
         # By default the SDK sends a post again when its reply is lost, and so posts it twice.
         client = AsyncWebClient(token, base_url, session=session, retry_handlers=[])
         client.proxy = _proxy_for(base_url, client.proxy)

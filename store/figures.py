@@ -29,7 +29,7 @@ async def ping(conn: Connection) -> None:
 
 
 async def of_installation(conn: Connection, now: datetime) -> Figures:
-    """Only the first two figures read a row for each waiting run, and none reads an ended one."""
+    """In one statement, so that the figures are of one moment."""
     return await fetch_one(
         conn,
         Figures,

@@ -1,6 +1,6 @@
 """A run's progress, for those who watch it: its audit entries, and each node as it ends."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -49,3 +49,16 @@ async def after(conn: Connection, run_id: str, last_id: int, limit: int) -> list
         """,
         {"run_id": run_id, "last_id": last_id, "limit": limit},
     )
+
+
+async def newest(conn: Connection, run_ids: Collection[str]) -> dict[str, int]:
+    """The id of each run's last event."""
+    cursor = await conn.execute(
+        """
+        SELECT run, greatest((SELECT max(id) FROM audit WHERE run_id = run),
+                             (SELECT max(id) FROM node_events WHERE run_id = run), 0)
+        FROM unnest(%(ids)s::text[]) AS run
+        """,
+        {"ids": list(run_ids)},
+    )
+    return dict(await cursor.fetchall())

@@ -117,18 +117,23 @@ async def latest_by(conn: Connection, person: str, limit: int) -> list[Run]:
     return await fetch_all(conn, Run, query, {"id": person, "n": limit})
 
 
-async def latest(conn: Connection, statuses: Sequence[RunStatus], limit: int) -> list[Run]:
-    """Newest first."""
+async def latest(
+    conn: Connection, statuses: Sequence[RunStatus], limit: int, before: str | None = None
+) -> list[Run]:
+    """Newest first, from the one that was started before the run with this id."""
     return await fetch_all(
         conn,
         Run,
         # A status at a time, so that each is a short walk down the index.
         """
         SELECT {columns} FROM unnest(%(statuses)s::text[]) AS wanted, LATERAL (
-            SELECT * FROM runs WHERE status = wanted ORDER BY seq DESC LIMIT %(n)s) AS newest
-        ORDER BY seq DESC LIMIT %(n)s
+            SELECT * FROM runs
+            WHERE status = wanted
+              AND seq < coalesce((SELECT seq FROM runs WHERE id = %(before)s), 9223372036854775807)
+            ORDER BY seq DESC LIMIT %(limit)s) AS newest
+        ORDER BY seq DESC LIMIT %(limit)s
         """,
-        {"statuses": list(statuses), "n": limit},
+        {"statuses": list(statuses), "before": before, "limit": limit},
     )
 
 

@@ -211,4 +211,5 @@ async def _serving(setup):
             server.lifespan = config.lifespan_class(config)
             await server.startup([listener])
             yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+            app.stopping.set()
             await server.shutdown()

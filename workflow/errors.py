@@ -30,6 +30,10 @@ class GroupsUnavailable(Refused):
     """Which rule applies depends on a user group that Slack did not list. It will pass."""
 
 
+class ProviderUnavailable(Refused):
+    """The order could not be looked up. It will pass."""
+
+
 class NotDone(Exception):
     """From a call under `once`: it certainly changed nothing, so it may be made again."""
 

@@ -10,17 +10,20 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 
 from signoff.store.database import DatabaseUnavailable
-from signoff.workflow.errors import BadInput, ConfigError, GroupsUnavailable, NotFound, Refused
+from signoff.workflow.errors import (
+    BadInput,
+    ConfigError,
+    GroupsUnavailable,
+    NotFound,
+    ProviderUnavailable,
+    Refused,
+)
 from signoff.workflow.redaction import MAX_ERROR, describe, printable, redact
 
 log = structlog.get_logger()
 
 
 class TooLarge(BadInput):
-    pass
-
-
-class ProviderUnavailable(Refused):
     pass
 
 

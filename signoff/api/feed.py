@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass
 import structlog
 
 from signoff.documents import Document, run_documents
-from signoff.store import events, figures, runs
+from signoff.store import events, runs
 from signoff.store.database import Database, DatabaseUnavailable
 from signoff.store.events import Event
 from signoff.workflow.redaction import describe
@@ -84,7 +84,7 @@ class Feed:
         if not (waiting := dict(self._waiting)):
             return
         async with self._db.connection() as conn:
-            newest = await figures.newest_events(conn, {id for id, _ in waiting.values()})
+            newest = await events.newest(conn, {id for id, _ in waiting.values()})
         for moved, (run_id, after) in waiting.items():
             if newest[run_id] > after:
                 moved.set()

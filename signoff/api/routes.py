@@ -20,7 +20,7 @@ from signoff.api.guards import LimitRate, RequireToken
 from signoff.api.openapi import openapi
 from signoff.api.stream import EventStream
 from signoff.documents import Document, run_documents
-from signoff.store import figures, runs
+from signoff.store import runs
 from signoff.store.database import DatabaseUnavailable
 from signoff.store.records import Actor, Run
 from signoff.workflow import typed
@@ -83,7 +83,7 @@ class Api:
                 before = None if asked.before is None else (await find_run(conn, asked.before)).id
             except (BadInput, NotFound) as why:
                 raise BadInput("before", str(why)) from None
-            found = await figures.page_of_runs(conn, statuses, before, asked.limit + 1)
+            found = await runs.latest(conn, statuses, asked.limit + 1, before)
             page = await run_documents(conn, await view_runs(conn, found[: asked.limit]))
         return Json({"runs": page, "next": page[-1]["id"] if len(found) > len(page) else None})
 

@@ -65,6 +65,7 @@ CREATE TABLE requests (
 );
 CREATE INDEX requests_by_run ON requests (run_id, seq);
 CREATE INDEX requests_by_key ON requests (key_digest, seq) WHERE key_digest IS NOT NULL;
+CREATE INDEX open_requests ON requests (opened_at) WHERE status = 'open';
 CREATE INDEX requests_due ON requests (least(expires_at, remind_at, escalate_at))
     WHERE status = 'open';
 

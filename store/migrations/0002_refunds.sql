@@ -24,6 +24,7 @@ CREATE TABLE refunds (
 );
 CREATE INDEX refunds_by_order ON refunds (order_id);
 CREATE INDEX refunds_to_look_at ON refunds (look_at) WHERE look_at IS NOT NULL;
+CREATE INDEX reconciling_refunds ON refunds (run_id) WHERE status = 'reconciling';
 CREATE UNIQUE INDEX one_unsettled_claim_per_order ON refunds (order_id)
     WHERE status IN ('paying', 'reconciling') AND NOT reopened;
 

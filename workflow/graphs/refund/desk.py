@@ -11,7 +11,7 @@ from signoff.store.rows import Connection
 from signoff.workflow import typed
 from signoff.workflow.amounts import check_amount, parse_amount
 from signoff.workflow.clock import now
-from signoff.workflow.errors import BadInput, Refused
+from signoff.workflow.errors import BadInput, ProviderUnavailable
 from signoff.workflow.graphs.refund import books
 from signoff.workflow.graphs.refund.line import read_amount, split_line
 from signoff.workflow.graphs.refund.question import REFUND, amount_of, question_about, why_not
@@ -72,7 +72,7 @@ class RefundDesk:
         except UnknownOrder as unknown:
             raise BadInput("order", str(unknown)) from None
         except TryLater as why:
-            raise Refused(f"{why} Nothing was stored; try again shortly.") from None
+            raise ProviderUnavailable(f"{why} Nothing was stored; try again shortly.") from None
 
     async def _open(
         self, id: str | None, order: Order, amount: Money, reason: str | None, by: Actor

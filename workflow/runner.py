@@ -7,7 +7,6 @@ from dataclasses import replace
 import structlog
 from langgraph.errors import GraphDrained
 from langgraph.runtime import RunControl
-from langgraph.store.postgres.aio import AsyncPostgresStore
 
 from signoff.store import attempts, runs
 from signoff.store.database import Database, DatabaseUnavailable
@@ -21,6 +20,7 @@ from signoff.workflow.dialects.base import NoWayToRefuse
 from signoff.workflow.errors import ConfigError, GroupsUnavailable, Refused
 from signoff.workflow.interrupts import Position
 from signoff.workflow.membership import LivePolicy
+from signoff.workflow.memory import Memory
 from signoff.workflow.redaction import describe
 from signoff.workflow.settling import Settlement, end_holds
 from signoff.workflow.turn import Stranded, Turn
@@ -41,6 +41,7 @@ class Runner:
         self._policy = policy
         self._catalog = catalog
         self._control = RunControl()
+        self._memory = Memory(db)
 
     def drain(self) -> None:
         """Let each run finish the node it is in, and no more."""
@@ -108,11 +109,8 @@ class Runner:
         self, conn: Connection, workflow: Workflow, view: RunView, active: ActiveRun
     ) -> Position:
         config = config_for(view.run, workflow)
-        ours = {
-            "checkpointer": RunSaver(conn, active, workflow.configurable),
-            # One each, since a store fails a whole batch of calls for one bad call in it.
-            "store": AsyncPostgresStore(self._db.pool),
-        }
+        saver = RunSaver(conn, active, workflow.configurable)
+        ours = {"checkpointer": saver, "store": self._memory}
         seconds = workflow.timeout.total_seconds() if workflow.timeout else None
         try:
             async with asyncio.timeout(seconds) as limit, workflow.open(config) as graph:

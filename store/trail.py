@@ -1,0 +1,118 @@
+"""Reads the audit trail, a page at a time, with each entry joined to those that explain it.
+
+Nothing here reads another table, so the trail says what was recorded, whatever became of the run.
+JSON is taken apart in Python, since Postgres's operators refuse text that holds `\\u0000`.
+"""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import Any
+
+from signoff.store.rows import Connection, fetch_all
+
+PAGE_SIZE = 1000
+
+# One probe of the index for each run. With stale statistics, `= ANY` reads the whole table.
+_OF_RUNS = """
+    unnest(%(runs)s::text[]) AS run,
+    LATERAL (SELECT * FROM audit WHERE run_id = run OFFSET 0) AS of_run
+"""
+_SELECTED = """
+    (%(run_id)s::text IS NULL OR run_id = %(run_id)s)
+    AND (%(since)s::timestamptz IS NULL OR at >= %(since)s)
+    AND (%(until)s::timestamptz IS NULL OR at <= %(until)s)
+"""
+
+
+@dataclass(frozen=True)
+class Selection:
+    run_id: str | None = None
+    since: datetime | None = None
+    until: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: int
+    at: datetime
+    event: str
+    run_id: str | None
+    request_id: str | None
+    decision_id: str | None
+    actor: str | None
+    door: str
+    detail: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Linked:
+    entry: Entry
+    started: Entry | None  # its run
+    asked: Entry | None  # its run's refund
+    opened: Entry | None  # its request
+    decided: Entry | None  # its request, if that had been decided by then
+
+
+async def page_starts(conn: Connection, selection: Selection) -> range:
+    """The first id of each page. They are fixed now, so a busy trail cannot outrun its reader."""
+    query = f"SELECT min(id), max(id) FROM audit WHERE {_SELECTED}"
+    first, last = await (await conn.execute(query, asdict(selection))).fetchone() or (None, None)
+    return range(first, last + 1, PAGE_SIZE) if first and last else range(0)
+
+
+async def page(conn: Connection, selection: Selection, start: int, stop: int) -> list[Linked]:
+    """Entries never change, so pages need no transaction or cursor held open between them."""
+    entries = await fetch_all(
+        conn,
+        Entry,
+        # OFFSET 0 keeps the planner on the primary key, whatever its statistics say of the dates.
+        f"""
+        SELECT {{columns}} FROM (
+            SELECT * FROM audit WHERE id >= %(start)s AND id < %(stop)s OFFSET 0) AS page
+        WHERE {_SELECTED} ORDER BY id
+        """,
+        asdict(selection) | {"start": start, "stop": min(start + PAGE_SIZE, stop)},
+    )
+    return await _link(conn, entries) if entries else []
+
+
+async def _link(conn: Connection, entries: list[Entry]) -> list[Linked]:
+    by_decision = await _requests_behind(conn, [e for e in entries if e.request_id is None])
+    requests = [entry.request_id or by_decision.get(entry.decision_id) for entry in entries]
+    found = await fetch_all(
+        conn,
+        Entry,
+        f"""
+        SELECT {{columns}} FROM {_OF_RUNS}
+        WHERE event = 'run_started' OR event = 'refund_awaiting_approval'
+           OR event IN ('request_opened', 'decided') AND request_id = ANY(%(requests)s)
+        """,
+        {"runs": _distinct(entry.run_id for entry in entries), "requests": _distinct(requests)},
+    )
+    known = {(each.event, each.run_id, each.request_id): each for each in found}
+
+    def link(entry: Entry, request: str | None) -> Linked:
+        decided = known.get(("decided", entry.run_id, request))
+        return Linked(
+            entry,
+            known.get(("run_started", entry.run_id, None)),
+            known.get(("refund_awaiting_approval", entry.run_id, None)),
+            known.get(("request_opened", entry.run_id, request)),
+            decided if decided and decided.id <= entry.id else None,
+        )
+
+    return list(map(link, entries, requests))
+
+
+async def _requests_behind(conn: Connection, entries: list[Entry]) -> dict[str | None, str]:
+    """Request ids by decision id, since an effect names only its decision."""
+    cursor = await conn.execute(
+        f"SELECT decision_id, request_id FROM {_OF_RUNS} WHERE event = 'decided'",
+        {"runs": _distinct(entry.run_id for entry in entries if entry.decision_id)},
+    )
+    return dict(await cursor.fetchall())
+
+
+def _distinct(ids: Iterable[str | None]) -> list[str]:
+    return list(set(filter(None, ids)))

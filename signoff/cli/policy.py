@@ -1,0 +1,201 @@
+"""`policy explain`. It stores nothing, and needs a database only to read an order."""
+
+import re
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import typer
+
+from signoff.cli.invocation import AsJson, run, services, show
+from signoff.demo import rulebook
+from signoff.settings.config import Config, read_config
+from signoff.settings.environment import Environment, read_environment
+from signoff.settings.schema import suggestion
+from signoff.store import refunds
+from signoff.store.refunds import Refund
+from signoff.workflow import typed
+from signoff.workflow.amounts import parse_amount, parse_money
+from signoff.workflow.clock import now
+from signoff.workflow.errors import BadInput, ConfigError, Refused
+from signoff.workflow.graphs.refund.question import REFUND, question_about, why_not
+from signoff.workflow.membership import LivePolicy, user_groups_in
+from signoff.workflow.money import Money
+from signoff.workflow.payments import TryLater, UnknownOrder
+from signoff.workflow.policy import USER_GROUP_ID, Policy
+from signoff.workflow.question import Question
+from signoff.workflow.rules import Rule
+
+SLACK_PATIENCE = 10
+
+policy = typer.Typer(no_args_is_help=True)
+
+
+@dataclass(frozen=True)
+class Case:
+    workflow: str
+    question: Question
+    by: str | None
+
+
+@policy.command(help="Say which rule a request would meet, and who could approve it.")
+def explain(
+    name: Annotated[str | None, typer.Argument(metavar="WORKFLOW", help="Default: refund.")] = None,
+    workflow: Annotated[str | None, typer.Option(help="The same, as an option.")] = None,
+    amount: Annotated[str | None, typer.Option(help="Such as '180.00 USD'.")] = None,
+    already: Annotated[str | None, typer.Option(help="What was refunded before.")] = None,
+    order: Annotated[
+        str | None, typer.Option(help="Take the currency and other refunds from this order.")
+    ] = None,
+    tool: Annotated[str | None, typer.Option(help="The tool that the request names.")] = None,
+    by: Annotated[str | None, typer.Option(metavar="USER", help="Who would ask.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    if name and workflow and name != workflow:
+        raise ConfigError(f"That names two workflows, {name} and {workflow}. Give one.")
+    workflow = typed.trim(name or workflow or REFUND)
+    env = read_environment()
+    config = read_config(env.signoff_config)
+    known = sorted({REFUND, *config.file.workflows, *(r.workflow for r in config.policy.rules)})
+    if workflow not in known:
+        raise ConfigError(f"There is no workflow named {workflow!r}. {suggestion(workflow, known)}")
+    _check_usage(workflow, amount, already, order, tool)
+    try:
+        by = None if by is None else typed.user_id(by, "by")
+        if order is not None and amount is not None:
+            question = run(_about_order(order, amount))
+        else:
+            question = _as_typed(amount, already, tool)
+    except BadInput as bad:
+        raise ConfigError(str(bad)) from None
+    document, lines = _explain(run(_current(env, config)), Case(workflow, question, by), config)
+    show(document, "\n".join(lines), as_json)
+    raise typer.Exit(1 if document["error"] else 0)
+
+
+def _check_usage(
+    workflow: str, amount: str | None, already: str | None, order: str | None, tool: str | None
+) -> None:
+    if workflow == REFUND and tool is not None:
+        raise ConfigError("A refund names no tool. Name the workflow that does.")
+    if workflow != REFUND and order is not None:
+        raise ConfigError("--order is for refunds only.")
+    if order is not None and already is not None:
+        raise ConfigError("--order finds the earlier refunds itself, so leave out --already.")
+    if amount is None and (workflow == REFUND or already is not None):
+        raise ConfigError("The rule depends on the amount. Add one, as in --amount '180.00 USD'.")
+
+
+def _as_typed(amount: str | None, already: str | None, tool: str | None) -> Question:
+    money = None if amount is None else parse_money(amount)
+    earlier = None
+    if money and already is not None and not re.fullmatch(r"[^\d-]*0[0.,]*\D*", already):
+        earlier = parse_amount(already, money.currency)
+    return Question("", amount=money, already=earlier, tool=tool and typed.trim(tool))
+
+
+async def _about_order(name: str, amount: str) -> Question:
+    name = typed.identifier(name, "order", "order id")
+    async with services() as opened:
+        try:
+            order = await opened.need_refunds().desk.gateway.read_order(name)
+        except (UnknownOrder, TryLater) as why:
+            raise Refused(str(why)) from None
+        money = parse_amount(amount, order.total.currency)
+        if problem := why_not(money, order):
+            raise Refused(problem)
+        async with opened.db.connection() as conn:
+            others = await refunds.live_on(conn, order.id)
+    minor, shown = money.minor, order.to_json()
+    refund = Refund("", order.id, order.name, minor, minor, money.currency, None, shown, now())
+    return question_about(refund, others)
+
+
+async def _current(env: Environment, config: Config) -> Policy:
+    if env.slack_bot_token is None or not user_groups_in(config.policy):
+        return config.policy
+
+    from signoff.bot.client import open_client
+    from signoff.bot.people import People
+
+    async with open_client(env.slack_bot_token.get_secret_value(), env.slack_api_url) as slack:
+        people = People(slack, patience=SLACK_PATIENCE)
+        return await LivePolicy(config.policy, people.members_of).current()
+
+
+def _explain(policy: Policy, case: Case, config: Config) -> tuple[dict[str, Any], list[str]]:
+    """The same answer for a program and for a person."""
+    question, met = case.question, None
+    passed_over: dict[str, str] = {}
+    for rule in policy.rules_of(case.workflow):
+        if not (miss := policy.mismatch(rule, question, case.by)):
+            met = rule
+            break
+        passed_over[rule.name] = miss
+
+    lines = [_request_line(case), *(f"  No: {name} {why}." for name, why in passed_over.items())]
+    first, later = _approvers(policy, met, case.by) if met else ([], [])
+    channel = None
+    error: str | None = "No rule matches this request, so it would be refused."
+    if met:
+        error, channel = policy.shortage(met, case.by), met.channel or config.file.slack.channel
+        lines += [f"  Meets {met.name}.", *(f"    {term}" for term in rulebook.terms(met))]
+        lines += [f"    The card goes to {channel}."] if channel else []
+        lines += _people_lines(policy, met, case.by)
+    unlisted = sorted(filter(USER_GROUP_ID.fullmatch, first + later))
+    lines += filter(None, (policy.unknown_group({group}) for group in unlisted))
+    document = {
+        "workflow": case.workflow,
+        "requested_by": case.by,
+        "tool": question.tool,
+        "amount": _decimal(question.amount),
+        "already": _decimal(question.already),
+        "currency": question.amount and question.amount.currency,
+        "passed_over": [{"rule": name, "why": why} for name, why in passed_over.items()],
+        "rule": met and _rule_document(met) | {"channel": channel},
+        "approvers": first,
+        "after_escalation": later,
+        "unlisted_user_groups": unlisted,
+        "error": error,
+    }
+    return document, lines + ([error] if error else [])
+
+
+def _approvers(policy: Policy, rule: Rule, by: str | None) -> tuple[list[str], list[str]]:
+    """Who could approve at once, and whom escalation adds."""
+    if rule.approvals == 0:
+        return [], []
+    barred = set() if rule.self_approval else {by}
+    first = policy.members(rule.approvers) - barred
+    return sorted(first), sorted(policy.members(rule.escalate_to) - barred - first)
+
+
+def _people_lines(policy: Policy, rule: Rule, by: str | None) -> list[str]:
+    first, later = _approvers(policy, rule, by)
+    lines = [f"Could approve: {', '.join(first) or 'nobody'}"] if rule.approvals else []
+    if later:
+        lines.append(f"After escalation, also: {', '.join(later)}")
+    if lines and by in policy.members(rule.approvers + rule.escalate_to) - {*first, *later}:
+        lines.append(f"Not {by}, who asks.")
+    return lines
+
+
+def _request_line(case: Case) -> str:
+    question = case.question
+    parts = [
+        case.workflow,
+        f"of {question.amount}" if question.amount else None,
+        question.tool and f"with the tool {question.tool}",
+        f"by {case.by or 'someone in no group'}",
+        f"after {question.already}" if question.total != question.amount else None,
+    ]
+    return " ".join(filter(None, parts))
+
+
+def _rule_document(rule: Rule) -> dict[str, Any]:
+    times = ("expires_after", "remind_every", "escalate_after", "hold")
+    lengths = {key: getattr(rule, key) for key in times}
+    return rule.to_json() | {key: gap and rulebook.duration(gap) for key, gap in lengths.items()}
+
+
+def _decimal(money: Money | None) -> str | None:
+    return None if money is None else str(money.major)

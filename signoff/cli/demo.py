@@ -2,28 +2,33 @@
 
 import asyncio
 import io
+import logging
 import os
 import signal
 import socket
 import sys
 from collections.abc import Coroutine
 from contextlib import nullcontext
-from typing import Annotated, Any
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
 import typer
 
 from signoff.cli.invocation import run
+from signoff.demo import rehearsal
 from signoff.demo.narrator import Narrator
 from signoff.demo.page import open_page
 from signoff.demo.postgres import LocalPostgresError, throwaway_cluster
 from signoff.demo.postgres_host import server_account
 from signoff.demo.postgres_programs import programs_for
-from signoff.demo.processes import forget_user_settings
-from signoff.demo.stage import open_stage
+from signoff.demo.processes import forget_user_settings, keep_only_the_graphs_settings
+from signoff.demo.stage import Stage, open_stage
 from signoff.demo.story import Story
+from signoff.settings.config import Config, read_config
 from signoff.workflow.errors import ConfigError, Refused
 
 INSIST_SECONDS = 2
+SAMPLES_ONLY = "The people and orders are samples, and nothing is kept afterwards."
 
 Serve = Annotated[
     bool | None,
@@ -36,9 +41,21 @@ Serve = Annotated[
 Port = Annotated[
     int, typer.Option(envvar="PORT", min=0, max=65535, help="The page's port; 0 is any free one.")
 ]
+OwnConfig = Annotated[
+    Path | None,
+    typer.Option("--config", metavar="FILE", help="Host your own graphs, and skip the story."),
+]
+# How the demo starts its own web and worker on a user's config.
+Be = Annotated[Literal["web", "worker"] | None, typer.Option(hidden=True)]
 
 
-def demo(serve: Serve = None, port: Port = 0) -> None:
+def demo(serve: Serve = None, port: Port = 0, config: OwnConfig = None, be: Be = None) -> None:
+    own = read_config(config) if config else None
+    if own and be:
+        from signoff.demo.hosting import host  # the demo's own process needs neither of them
+
+        run(host(be, own), logging.INFO)
+        return
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # cards hold emoji, and not every locale does
     narrator = Narrator(sys.stdout)
@@ -47,26 +64,42 @@ def demo(serve: Serve = None, port: Port = 0) -> None:
     with _listen(port) if stays_up else nullcontext() as listener:
         narrator.say("Signoff demo", "bold")
         narrator.say("Postgres, web and worker are real. Slack and the money are stand-ins.")
-        narrator.say("The people and orders are samples, and nothing is kept afterwards.")
+        for caveat in rehearsal.caveats(own) if own else [SAMPLES_ONLY]:
+            narrator.say(caveat)
         _fetch_postgres()
-        forget_user_settings()
-        raise typer.Exit(run(_until_signalled(_perform(narrator, listener))))
+        if own:
+            keep_only_the_graphs_settings(own.folder)
+        else:
+            forget_user_settings()
+        raise typer.Exit(run(_until_signalled(_perform(narrator, listener, own))))
 
 
-async def _perform(narrator: Narrator, listener: socket.socket | None) -> None:
+async def _perform(narrator: Narrator, listener: socket.socket | None, own: Config | None) -> None:
     # This blocks the loop on purpose: a signal then waits until the server has fully started
     # or stopped, and cannot leave half of one behind.
     with throwaway_cluster() as cluster:
-        async with open_stage(cluster.url) as stage:
+        async with open_stage(cluster.url, own) as stage:
             await stage.start_all()
-            await Story(stage, narrator).play()
+            if own:
+                _introduce(stage, narrator)
+            else:
+                await Story(stage, narrator).play()
             if listener is None:
-                narrator.say("\nTo try it yourself in a browser: signoff demo --serve")
+                how = "add --serve" if own else "signoff demo --serve"
+                narrator.say(f"\nTo try it yourself in a browser: {how}")
                 return
             async with open_page(stage, listener) as url:
                 narrator.link("\nNow try it yourself: ", url)
                 narrator.say("Ctrl-C stops everything.")
                 await _wait_to_be_stopped()
+
+
+def _introduce(stage: Stage, narrator: Narrator) -> None:
+    people = (f"{each.person.name} ({each.role})" for each in stage.company.cast)
+    narrator.say(f"\nHosting: {', '.join(stage.services.catalog) or 'no workflow'}", "bold")
+    narrator.say(f"People: {', '.join(people)}")
+    narrator.say(f"Channels: {', '.join(stage.company.channels)}")
+    narrator.say("Runs are started under Backstage, on the page.")
 
 
 async def _wait_to_be_stopped() -> None:

@@ -10,8 +10,11 @@ from signoff.demo.slack import Form, Reply
 from signoff.demo.slack.records import Json
 from signoff.demo.slack.sender import ACK_SECONDS
 from signoff.demo.stage import Stage
+from signoff.store.records import Actor
 from signoff.workflow.amounts import parse_amount
 from signoff.workflow.errors import Refused
+from signoff.workflow.inputs import parse_json
+from signoff.workflow.payments.simulated import LOSE_RESPONSE
 
 
 class _InSlack(BaseModel):
@@ -112,6 +115,26 @@ class ChangeTotal(BaseModel):
         return {}
 
 
+class LoseResponse(BaseModel):
+    do: Literal["lose-response"]
+
+    async def perform(self, stage: Stage) -> Json:
+        await stage.provider.arm(LOSE_RESPONSE)
+        return {}
+
+
+class StartRun(_InSlack):
+    do: Literal["run"]
+    workflow: str
+    input: str
+
+    async def perform(self, stage: Stage) -> Json:
+        self.check(stage)
+        input = parse_json(self.input.strip() or "{}", "input")
+        started = await stage.services.start(self.workflow, None, input, Actor(self.user, "cli"))
+        return {"run": started.run.id}
+
+
 class SwitchProcess(BaseModel):
     do: Literal["start", "kill"]
     verb: Literal["web", "worker"]
@@ -132,6 +155,8 @@ Control = (
     | CloseForm
     | OpenHome
     | ChangeTotal
+    | LoseResponse
+    | StartRun
     | SwitchProcess
 )
 CONTROL: TypeAdapter[Control] = TypeAdapter(Annotated[Control, Field(discriminator="do")])

@@ -11,12 +11,11 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from pydantic import ValidationError
 
-from signoff.demo import sample
 from signoff.demo.controls import CONTROL
 from signoff.demo.scene import scene
 from signoff.demo.stage import Stage
 from signoff.store.database import DatabaseUnavailable
-from signoff.workflow.errors import Refused
+from signoff.workflow.errors import ConfigError, Refused
 from signoff.workflow.payments.provider import UnknownOrder
 
 # The stand-in announces its changes. Processes and the ledger have to be looked at.
@@ -41,7 +40,7 @@ async def open_page(stage: Stage, listener: socket.socket) -> AsyncIterator[str]
     """Serve the page on this socket, and give its URL."""
     page = _Page(stage)
     app = web.Application(middlewares=[_only_at_own_host])
-    # A WebSocket, because a browser allows six event streams to a host, and there are six people.
+    # A WebSocket, because a browser allows six event streams to a host, and there are more people.
     app.router.add_get("/live", page.live)
     app.router.add_post("/control", page.control)
     app.router.add_get("/{name:[^/]*}", page.file)
@@ -79,13 +78,14 @@ class _Page:
         try:
             return web.json_response(await control.perform(self._stage))
         # The stand-in raises ValueError and LookupError for what Slack itself would not allow.
-        except (Refused, UnknownOrder, ValueError, LookupError) as refusal:
+        except (Refused, ConfigError, UnknownOrder, ValueError, LookupError) as refusal:
             return web.json_response({"refused": str(refusal)})
 
     async def live(self, request: web.Request) -> web.WebSocketResponse:
         _require_own_origin(request)
         asked = request.query.get("as", "")
-        user_id = asked if asked in self._stage.slack.people else sample.REQUESTER.id
+        requester = self._stage.company.cast[0].person.id
+        user_id = asked if asked in self._stage.slack.people else requester
         tab = web.WebSocketResponse()
         await tab.prepare(request)
         sending = asyncio.create_task(self._keep_sending(tab, user_id))

@@ -6,22 +6,35 @@ import os
 import re
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
+from psycopg.pq import Conninfo
+
 from signoff.demo.postgres_host import last_lines
-from signoff.workflow.errors import Refused
+from signoff.settings.environment import load_env_file
+from signoff.workflow.errors import ConfigError, Refused
 
 START_SECONDS = 90
 LOOK_SECONDS = 0.05
 
-# libpq obeys PGHOSTADDR over a URL's host, LangGraph sends traces wherever LANGSMITH_* says,
+# libpq obeys PGHOSTADDR over a URL's host, traces go wherever LANGSMITH_* and OTEL_* say,
 # and a proxy would stand between us and the stand-in.
 _USER_SETTING = re.compile(
-    r"(SLACK_|STRIPE_|SIGNOFF_(?!TRACEBACK)|PG|LANGSMITH_|LANGCHAIN_).*|DATABASE_URL|PORT|.*_PROXY",
+    r"(SLACK_|STRIPE_|SIGNOFF_(?!TRACEBACK)|PG|LANGSMITH_|LANGCHAIN_|OTEL_).*"
+    r"|DATABASE_URL|PORT|.*_PROXY",
     re.IGNORECASE,
 )
+
+_OWN_SETTING = re.compile(
+    r"SIGNOFF_(?!TRACEBACK).*|SLACK_(BOT_TOKEN|APP_TOKEN|SIGNING_SECRET|API_URL)"
+    r"|STRIPE_(API_KEY|API_BASE|WEBHOOK_SECRET)|DATABASE_URL|PORT",
+    re.IGNORECASE,
+)
+# The demo's database URL overrides these, and asks for no password.
+_HARMLESS_TO_US = {"PGHOST", "PGPORT", "PGUSER", "PGDATABASE", "PGPASSWORD"}
 
 State = Literal["stopped", "starting", "running"]
 
@@ -32,14 +45,29 @@ def forget_user_settings() -> None:
         del os.environ[name]
 
 
+def keep_only_the_graphs_settings(config_folder: Path) -> None:
+    """A user's graphs get their keys, and Signoff gets nothing that leads to something real."""
+    for folder in (Path(), config_folder):
+        load_env_file(folder / ".env")
+    libpq = {option.envvar.decode() for option in Conninfo.get_defaults() if option.envvar}
+    for name in list(os.environ):
+        if _OWN_SETTING.fullmatch(name) or name == "PGHOSTADDR":
+            os.environ[name] = ""  # if it were unset, a graph's load_dotenv() would bring it back
+        elif name in libpq - _HARMLESS_TO_US:
+            del os.environ[name]
+
+
 class Process:
     """One verb of `signoff`, which can be killed and started again."""
 
-    def __init__(self, verb: str, folder: Path, settings: Mapping[str, str]) -> None:
+    def __init__(
+        self, verb: str, arguments: Sequence[str], cwd: Path, settings: Mapping[str, str], log: Path
+    ) -> None:
         self.verb = verb
-        self._folder = folder
+        self._arguments = arguments
+        self._cwd = cwd
         self._settings = settings
-        self._log = folder / f"{verb}.log"
+        self._log = log
         self._child: subprocess.Popen[bytes] | None = None
         self._greeting: dict[str, Any] | None = None
 
@@ -68,8 +96,8 @@ class Process:
             if self._greeting:
                 return self._greeting
             await asyncio.sleep(LOOK_SECONDS)
-        self.kill()
-        raise Refused(f"`signoff {self.verb}` did not start.\n{self.last_words}".strip())
+        failure = ConfigError if self.kill() == 2 else Refused
+        raise failure(f"`signoff {self.verb}` did not start.\n{self.last_words}".strip())
 
     def kill(self) -> int | None:
         """SIGKILL, and its exit status. Not a coroutine, so no cancellation can cut it short."""
@@ -82,16 +110,19 @@ class Process:
         self._greeting = None
         with self._log.open("wb") as log:
             self._child = subprocess.Popen(
-                [sys.executable, "-P", "-m", "signoff", self.verb],
+                [sys.executable, "-P", "-m", "signoff", *self._arguments],
                 env={**os.environ, **self._settings},
-                # It reads `.env` and signoff.toml from its working folder.
-                cwd=self._folder,
+                cwd=self._cwd,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
             )
 
     def _logged(self, event: str) -> dict[str, Any] | None:
-        lines = self._log.read_bytes().split(b"\n")[:-1]  # the last may be half written
-        entries = (json.loads(line) for line in lines if line.startswith(b"{"))
-        return next((entry for entry in entries if entry.get("event") == event), None)
+        for line in self._log.read_bytes().splitlines():
+            # A line may be half written, or be, or begin with, whatever a graph printed.
+            with suppress(ValueError):
+                entry: dict[str, Any] = json.loads(line[line.index(b"{") :])
+                if entry.get("event") == event:
+                    return entry
+        return None

@@ -19,15 +19,28 @@ class SampleOrder:
     total: Money
 
 
+@dataclass(frozen=True)
+class Company:
+    """What the stand-ins are filled with. The first of the cast is who asks."""
+
+    cast: list[Character]
+    channels: dict[str, str]
+    user_groups: dict[str, list[str]]
+    orders: list[SampleOrder]
+    suggestions: list[str]
+
+
 REQUESTER = Person("U0SAM", "Sam")
 APPROVER = Person("U0PRIYA", "Priya")
 SECOND_APPROVER = Person("U0LEE", "Lee")
+FINANCE = [Person("U0FAY", "Fay"), Person("U0FINN", "Finn")]
 
 CAST = [
-    Character(REQUESTER, "Requester"),
-    Character(APPROVER, "Approver"),
-    Character(SECOND_APPROVER, "Approver"),
-    Character(Person("U0NOOR", "Noor"), "Not an approver"),
+    Character(REQUESTER, "Support"),
+    Character(APPROVER, "Lead"),
+    Character(SECOND_APPROVER, "Lead"),
+    *(Character(person, "Finance") for person in FINANCE),
+    Character(Person("U0NOOR", "Noor"), "In no group"),
     Character(Person("U0GUS", "Gus", guest=True), "Guest"),
     Character(Person("U0OLGA", "Olga", team_id="T0PARTNER"), "Slack Connect"),
 ]
@@ -35,22 +48,29 @@ CAST = [
 REFUNDS = "C0REFUNDS"
 CHANNELS = {REFUNDS: "refunds"}
 COMMAND = "/refund"
+RECONCILE_SECONDS = 4  # time enough to read that the outcome is unknown
 
 ORDERS = [
     SampleOrder("A-1042", "Finch & Oak", Money(240_00, "USD")),
     SampleOrder("A-1043", "Harbour Books", Money(89_50, "USD")),
     SampleOrder("A-1044", "Tern Cycles", Money(1_450_00, "USD")),
+    SampleOrder("A-1045", "Alder Hotels", Money(9_600_00, "USD")),
     SampleOrder("E-2001", "Café Lumière", Money(320_00, "EUR")),
     SampleOrder("J-3001", "Kumo Ceramics", Money(18_000, "JPY")),
 ]
 
 SUGGESTIONS = [
-    f"{COMMAND} A-1043 25.00 wrong size",
+    f"{COMMAND} A-1043 8.00 postage",
+    f"{COMMAND} A-1044 25.00 wrong size",
+    f"{COMMAND} A-1045 900.00 never arrived",
     COMMAND,
     f"{COMMAND} list",
     f"{COMMAND} help",
 ]
 
+COMPANY = Company(CAST, CHANNELS, {}, ORDERS, SUGGESTIONS)
+
+# Its times are short enough to watch.
 CONFIG = f"""
 [slack]
 channel = "{REFUNDS}"
@@ -58,11 +78,34 @@ command = "{COMMAND}"
 
 [payments]
 provider = "simulated"
+reconcile_after = "{RECONCILE_SECONDS}s"
 
 [groups]
+support = ["{REQUESTER.id}"]
 leads = ["{APPROVER.id}", "{SECOND_APPROVER.id}"]
+finance = ["{FINANCE[0].id}", "{FINANCE[1].id}"]
 
 [[rules]]
+name = "petty"
 workflow = "refund"
+requesters = ["support"]
+up_to = "10.00 USD"
+approvals = 0
+
+[[rules]]
+name = "everyday"
+workflow = "refund"
+up_to = ["250.00 USD", "250.00 EUR", "30000 JPY"]
 approvers = ["leads"]
+
+[[rules]]
+name = "large"
+workflow = "refund"
+approvers = ["finance"]
+approvals = 2
+remind_every = "30s"
+escalate_after = "45s"
+escalate_to = ["leads"]
+expires_after = "5m"
+hold = "15s"
 """

@@ -1,6 +1,6 @@
 """All that one person's page shows, as JSON."""
 
-from signoff.demo import sample
+from signoff.demo import rulebook
 from signoff.demo.slack import BOT_USER_ID, Message, SlackStandIn
 from signoff.demo.slack.records import Json
 from signoff.demo.stage import Stage
@@ -9,7 +9,7 @@ from signoff.workflow.payments.simulated import receipt_id
 
 
 async def scene(stage: Stage, user_id: str) -> Json:
-    return {"backstage": await _backstage(stage), **_slack(stage.slack, user_id)}
+    return {"backstage": await _backstage(stage), **_slack(stage, user_id)}
 
 
 def visible(slack: SlackStandIn, user_id: str, channel: str) -> list[Message]:
@@ -24,16 +24,17 @@ def channels_of(slack: SlackStandIn, user_id: str) -> dict[str, str]:
     return shared | {user_id: slack.grants.bot_name}
 
 
-def _slack(slack: SlackStandIn, user_id: str) -> Json:
+def _slack(stage: Stage, user_id: str) -> Json:
+    slack, company = stage.slack, stage.company
     channels = channels_of(slack, user_id)
     form, home = slack.open_form(user_id), slack.home(user_id)
     people = {person.id: person.name for person in slack.people.values()}
     return {
         "me": user_id,
         "app": slack.grants.bot_name,
-        "cast": [{"id": c.person.id, "name": c.person.name, "role": c.role} for c in sample.CAST],
+        "cast": [{"id": c.person.id, "name": c.person.name, "role": c.role} for c in company.cast],
         "names": {**channels, **people, BOT_USER_ID: slack.grants.bot_name},
-        "suggestions": sample.SUGGESTIONS,
+        "suggestions": company.suggestions,
         "channels": [
             {
                 "id": id,
@@ -70,11 +71,16 @@ def _message(message: Message) -> Json:
 
 
 async def _backstage(stage: Stage) -> Json:
-    orders = [await stage.provider.read_order(order.id) for order in sample.ORDERS]
+    orders = [await stage.provider.read_order(order.id) for order in stage.company.orders]
     return {
         "processes": [
             {"verb": verb, "state": process.state, "pid": process.pid}
             for verb, process in stage.processes.items()
+        ],
+        "workflows": list(stage.services.catalog),
+        "rules": [
+            {"name": rule.name, "scope": rulebook.scope(rule), "terms": rulebook.terms(rule)}
+            for rule in stage.services.policy.configured.rules
         ],
         "orders": [
             {

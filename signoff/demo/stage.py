@@ -8,12 +8,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from signoff.bot.manifest import manifest
-from signoff.demo import sample
+from signoff.demo import rehearsal, sample
 from signoff.demo.processes import Process
+from signoff.demo.sample import Company
 from signoff.demo.slack import SlackStandIn
+from signoff.settings.config import Config, read_config
+from signoff.settings.environment import Environment
 from signoff.store.database import connect
 from signoff.store.migrate import migrate
-from signoff.wiring import open_simulated
+from signoff.wiring import Services, Setup, open_services, open_simulated
 from signoff.workflow.payments.simulated import SimulatedProvider
 from signoff.workflow.views import RunView, find_run, view_run
 
@@ -22,7 +25,8 @@ EVENTS_URL = "http://127.0.0.1:{port}/slack/events"
 
 @dataclass(frozen=True)
 class Stage:
-    database_url: str
+    company: Company
+    services: Services
     slack: SlackStandIn
     provider: SimulatedProvider
     web: Process
@@ -48,29 +52,51 @@ class Stage:
 
     async def stored(self, run_id: str) -> RunView:
         """The run as Postgres has it."""
-        async with await connect(self.database_url) as conn:
+        async with self.services.db.snapshot() as conn:
             return await view_run(conn, await find_run(conn, run_id))
 
 
 @asynccontextmanager
-async def open_stage(database_url: str) -> AsyncIterator[Stage]:
-    """The sample shop in this database, with neither process started yet."""
+async def open_stage(database_url: str, own: Config | None = None) -> AsyncIterator[Stage]:
+    """The sample shop, or a user's own config, with neither process started yet."""
     async with await connect(database_url) as conn:
         await migrate(conn)
     async with AsyncExitStack() as stack:
-        provider = await stack.enter_async_context(open_simulated(database_url))
-        for order in sample.ORDERS:
-            await provider.set_order(order.id, order.total, order.customer)
-
-        # The manifest needs some URL to be in HTTP mode. The true port is known once web is up.
-        app = manifest(sample.COMMAND, EVENTS_URL.format(port=0))
-        people = [character.person for character in sample.CAST]
-        slack = await stack.enter_async_context(SlackStandIn(app, people, sample.CHANNELS))
-
+        enter = stack.enter_async_context
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="signoff-demo-")))
-        (folder / "signoff.toml").write_text(sample.CONFIG, encoding="utf-8")
+        config = rehearsal.made_safe(own) if own else _sample_config(folder)
+        company = rehearsal.company_for(config) if own else sample.COMPANY
+
+        provider = await enter(open_simulated(database_url))
+        for order in company.orders:
+            await provider.set_order(order.id, order.total, order.customer)
+        slack = await enter(_stand_in(config, company))
+
         settings = {**slack.env, "DATABASE_URL": database_url, "PORT": "0"}
-        web, worker = Process("web", folder, settings), Process("worker", folder, settings)
-        stack.callback(web.kill)
-        stack.callback(worker.kill)
-        yield Stage(database_url, slack, provider, web, worker)
+        env = Environment(**{name.lower(): value for name, value in settings.items()})  # type: ignore[arg-type]
+        services = await enter(open_services(Setup(env, config, database_url), "signoff demo"))
+
+        def process(verb: str) -> Process:
+            # The plain verbs read `.env` and signoff.toml where they work, so the sample's work in
+            # its folder. A user's graphs work where the user does, as under `signoff worker`.
+            arguments = ["demo", "--config", str(config.path), "--be", verb] if own else [verb]
+            cwd = Path.cwd() if own else folder
+            made = Process(verb, arguments, cwd, settings, folder / f"{verb}.log")
+            stack.callback(made.kill)
+            return made
+
+        yield Stage(company, services, slack, provider, process("web"), process("worker"))
+
+
+def _sample_config(folder: Path) -> Config:
+    (folder / "signoff.toml").write_text(sample.CONFIG, encoding="utf-8")
+    return read_config(folder / "signoff.toml")
+
+
+def _stand_in(config: Config, company: Company) -> SlackStandIn:
+    # The manifest needs some URL to be in HTTP mode. The true port is known once web is up.
+    url = EVENTS_URL.format(port=0)
+    app = manifest(config.file.slack.command, url, user_groups=bool(company.user_groups))
+    slack = SlackStandIn(app, [each.person for each in company.cast], company.channels)
+    slack.user_groups.update(company.user_groups)
+    return slack

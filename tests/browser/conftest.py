@@ -6,13 +6,16 @@ thread, where pytest-asyncio could then start no other.
 
 import os
 import shutil
+import socket
 from urllib.parse import urlsplit
 
+import psycopg
 import pytest
 import pytest_asyncio
 from playwright.async_api import async_playwright, expect
 
-from tests.browser.demo_process import URL, Demo
+from signoff.demo.page import open_page
+from signoff.demo.stage import open_stage
 from tests.browser.tab import DESKTOP, Tab
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
@@ -33,10 +36,18 @@ async def browser():
         await browser.close()
 
 
-@pytest.fixture(scope="package")
-def demo_url(tmp_path_factory):
-    with Demo("--serve", cwd=tmp_path_factory.mktemp("demo")) as demo:
-        yield demo.until_it_says(URL)
+@pytest_asyncio.fixture(scope="package", loop_scope="session")
+async def demo_url(browser, cluster):
+    """The sample shop with its real web and worker, without the wait for the story."""
+    with psycopg.connect(cluster.url, autocommit=True) as conn:
+        conn.execute("DROP DATABASE IF EXISTS demo WITH (FORCE)")
+        conn.execute("CREATE DATABASE demo TEMPLATE migrated")
+    async with (
+        open_stage(cluster.url_for("demo")) as stage,
+        open_page(stage, socket.create_server(("127.0.0.1", 0))) as url,
+    ):
+        await stage.start_all()
+        yield url
 
 
 @pytest_asyncio.fixture(loop_scope="session")

@@ -1,5 +1,7 @@
 """The demo page, in the words of someone using it."""
 
+import re
+
 from playwright.async_api import expect
 
 DESKTOP = {"width": 1280, "height": 860}
@@ -12,10 +14,12 @@ class Tab:
         self.line = page.get_by_role("textbox", name="Command")
         self.form = page.get_by_role("dialog")
         self.ledger = page.get_by_role("table", name="ledger")
+        self.rules = page.get_by_role("list", name="Rules").get_by_role("listitem")
 
     async def become(self, name):
-        await self.page.get_by_role("radio", name=name).check()
-        await self.page.wait_for_url(f"**/?as=U0{name.upper()}")
+        person = self.page.get_by_role("radio", name=re.compile(f"^{name} "))
+        await person.check()
+        await self.page.wait_for_url(f"**/?as={await person.get_attribute('value')}")
 
     async def go(self, place):
         await self.page.get_by_role("navigation").get_by_role("button", name=place).click()

@@ -12,7 +12,7 @@ from playwright.async_api import expect
 from slack_sdk.web.async_client import AsyncWebClient
 
 from signoff.demo.page import open_page
-from signoff.demo.sample import REFUNDS, REQUESTER
+from signoff.demo.sample import REFUNDS
 from signoff.demo.slack import SlackStandIn
 from signoff.demo.stage import open_stage
 from tests.browser.tab import PHONE, button
@@ -102,18 +102,10 @@ async def test_mrkdwn_is_drawn_as_slack_draws_it_and_replies_sit_under_their_car
     await expect(thread.get_by_role("alert")).to_contain_text("status code 500")
 
 
-async def test_home_appears_with_the_manifest_and_its_form_survives_an_update(app, open_tab):
-    app.slack.grants.home_tab = False
+async def test_what_was_entered_in_a_form_survives_an_update(app, open_tab):
+    blocks = [section("A card", accessory=DETAILS)]
+    await app.client.chat_postMessage(channel=REFUNDS, text="card", blocks=blocks)
     tab = await open_tab(app.url, "Sam")
-    await expect(button(tab.page, "Home")).to_have_count(0)
-    app.slack.grants.home_tab = True
-    app.slack.grants.events.add("app_home_opened")
-
-    await tab.go("Home")
-    await eventually(lambda: app.heard)
-    assert app.heard.pop()["event"]["type"] == "app_home_opened"
-    home = {"type": "home", "blocks": [section("Waiting for you", accessory=DETAILS)]}
-    await app.client.views_publish(user_id=REQUESTER.id, view=home)
     await button(tab.page, "Details").click()
 
     await eventually(lambda: app.heard)

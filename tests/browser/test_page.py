@@ -125,7 +125,7 @@ async def test_an_order_changed_backstage_is_asked_about_again(tab):
 
 
 async def test_a_tap_needs_web_to_count_and_a_worker_to_be_paid(tab):
-    card = await tab.ask("A-1043", "16.00", "missing pages")
+    card = await tab.ask("A-1044", "16.00", "missing pages")
     await tab.become("Lee")
     await tab.switch("Kill", "worker")
     await tab.switch("Kill", "web")

@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import signal
@@ -10,6 +11,7 @@ from urllib.request import urlopen
 import pytest
 
 from tests.browser.demo_process import URL, Demo
+from tests.conftest import ROOT
 from tests.processes import run_signoff
 from tests.waiting import eventually
 
@@ -81,12 +83,13 @@ async def test_without_a_terminal_it_tells_the_story_and_touches_nothing_of_the_
 
 
 @needs_proc
-async def test_on_a_terminal_it_stays_up_until_ctrl_c_which_leaves_nothing(tmp_path, scratch):
-    with Demo(cwd=tmp_path, env={"TMPDIR": str(scratch)}, terminal=True) as demo:
+async def test_on_a_terminal_it_stays_up_until_ctrl_c_which_leaves_nothing(scratch):
+    config = ROOT / "examples/publish/signoff.toml"
+    with Demo("--config", config, cwd=scratch, env={"TMPDIR": str(scratch)}, terminal=True) as demo:
         with urlopen(demo.until_it_says(URL)) as page:  # noqa: ASYNC210
             assert b"Signoff demo" in page.read()
         running = " ".join(working_in(scratch).values())
-        assert "signoff web" in running and "signoff worker" in running
+        assert "--be web" in running and "--be worker" in running
 
         demo.press_ctrl_c()
 
@@ -119,6 +122,62 @@ async def test_a_step_that_does_not_hold_ends_it_with_status_1(tmp_path, scratch
         assert demo.wait() == 1
     assert '/refund status T1" did not hold: web did not answer' in demo.said
     assert "one refund" not in demo.said
+    await assert_nothing_is_left(scratch)
+
+
+HOSTED = """
+payments = { provider = "stripe" }
+workflows.notes.graph = "./notes.py:graph"
+rules = [{ workflow = "notes", approvers = ["U0LEAD1"], channel = "C0NOTES" }]
+"""
+# It says what it was given, beside itself.
+NOTES = """
+import json, os, pathlib, dotenv
+from langgraph.graph import StateGraph
+
+dotenv.load_dotenv("shop/.env")
+print({"loading": "notes"})
+pathlib.Path(__file__).with_name("seen.json").write_text(json.dumps(dict(os.environ)))
+graph = StateGraph(dict).add_node("only", lambda state: state).set_entry_point("only")
+"""
+
+
+async def test_a_users_graphs_get_their_own_keys_and_nothing_real_of_signoffs(tmp_path, scratch):
+    (shop := tmp_path / "shop").mkdir()
+    (shop / "signoff.toml").write_text(HOSTED)
+    (shop / "notes.py").write_text(NOTES)
+    with socket.create_server(("127.0.0.1", 0)) as users_own:
+        at = "{}:{}".format(*users_own.getsockname())
+        signoffs = {
+            "DATABASE_URL": f"postgresql://{at}/shop",
+            "PGHOSTADDR": "127.0.0.1",
+            "SLACK_API_URL": f"http://{at}/api/",
+            "STRIPE_API_BASE": f"http://{at}",
+            "STRIPE_API_KEY": "sk_test_of_the_user",
+        }
+        keys = signoffs | {"MODEL_API_KEY": "theirs", "PGPORT": at.partition(":")[2]}
+        (shop / ".env").write_text("".join(f"{name}={value}\n" for name, value in keys.items()))
+        env = {"TMPDIR": str(scratch)}
+        said = run_signoff("demo", "--config", "shop/signoff.toml", env=env, cwd=tmp_path)
+        users_own.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            users_own.accept()
+
+    assert "Hosting: notes, refund" in said and "never to stripe" in said
+    seen = json.loads((shop / "seen.json").read_text())
+    assert seen["MODEL_API_KEY"] == "theirs"
+    assert [name for name, value in signoffs.items() if seen.get(name) == value] == []
+    await assert_nothing_is_left(scratch)
+
+
+async def test_a_graph_that_will_not_import_ends_it_with_its_own_error(tmp_path, scratch):
+    (tmp_path / "signoff.toml").write_text(HOSTED)
+    (tmp_path / "notes.py").write_text("raise KeyError('MODEL_API_KEY')")
+
+    env = {"TMPDIR": str(scratch)}
+    said = run_signoff("demo", "--config", "signoff.toml", env=env, cwd=tmp_path, status=2)
+
+    assert "KeyError: 'MODEL_API_KEY'" in said
     await assert_nothing_is_left(scratch)
 
 

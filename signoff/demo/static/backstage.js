@@ -1,9 +1,17 @@
-// What Slack never shows: the processes, and the provider's own books.
+// What Slack never shows: the rules, the processes, and the provider's own books.
 
 import { byId, el, reconcile } from "./dom.js";
 import { control, problemIn } from "./server.js";
 
 const changeTotal = byId("change-total");
+const startRun = byId("start-run");
+let payments = 0;
+
+byId("lose-response").addEventListener("click", async () => {
+  const problem = problemIn(await control({ do: "lose-response" }));
+  byId("fault").textContent =
+    problem || "The next refund will be paid and its reply lost. Watch its card find out.";
+});
 
 changeTotal.addEventListener("submit", async (event) => {
   event.preventDefault();
@@ -14,13 +22,39 @@ changeTotal.addEventListener("submit", async (event) => {
   if (!problem && total.value === sent) total.value = "";
 });
 
-export function showBackstage({ processes, orders, ledger }) {
+export function showBackstage(scene) {
+  const { processes, workflows, rules, orders, ledger } = scene.backstage;
+  showStartRun(workflows, scene.me, scene.names[scene.me]);
+  reconcile(byId("rules"), rules, (rule) => rule.name, ruleRow);
+  byId("payments").hidden = !orders.length;
+  // A payment spends the fault.
+  if (ledger.length !== payments) byId("fault").textContent = "";
+  payments = ledger.length;
   const rows = reconcile(byId("processes"), processes, (each) => each.verb, processRow);
   processes.forEach((process, at) => updateProcess(rows[at], process));
   reconcile(byId("ledger"), ledger.toReversed(), JSON.stringify, paymentRow);
   reconcile(byId("orders"), orders, JSON.stringify, orderRow);
   const option = ({ id }) => el("option", {}, id);
   reconcile(changeTotal.elements.order, orders, (order) => order.id, option);
+}
+
+function showStartRun(workflows, user, name) {
+  const { workflow, input } = startRun.elements;
+  // Refunds alone need no form: they have their command.
+  startRun.hidden = workflows.every((each) => each === "refund");
+  reconcile(workflow, workflows, String, (each) => el("option", {}, each));
+  startRun.onsubmit = async (event) => {
+    event.preventDefault();
+    const outcome = await control({ do: "run", user, workflow: workflow.value, input: input.value });
+    byId("run-problem").textContent = problemIn(outcome);
+    byId("run-started").textContent = outcome.run
+      ? `Started ${outcome.run} as ${name}, who gets its result as a direct message.`
+      : "";
+  };
+}
+
+function ruleRow({ name, scope, terms }) {
+  return el("li", {}, el("strong", {}, name), `: ${scope}`, el("small", {}, terms.join(" ")));
 }
 
 function processRow({ verb }) {

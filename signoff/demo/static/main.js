@@ -47,7 +47,7 @@ function draw() {
   document.body.classList.toggle("backstage", place === BACKSTAGE);
   showPeople(scene, become);
   showPlaces(scene, place, go);
-  showBackstage(scene.backstage);
+  showBackstage(scene);
   if (place === HOME) drawHome();
   else drawChannel(scene.channels.find((each) => placeOf(each) === place) ?? scene.channels[0]);
   showForm(scene);

@@ -1,0 +1,76 @@
+"""A user's own config, fitted for the demo: people for its groups, and no real money. Pure."""
+
+import re
+from dataclasses import replace
+from datetime import timedelta
+
+from signoff.demo import sample
+from signoff.demo.sample import Character, Company
+from signoff.demo.slack import Person
+from signoff.settings.config import Config
+from signoff.settings.schema import PaymentsTable
+from signoff.workflow.membership import user_groups_in
+from signoff.workflow.policy import USER_ID, Policy
+
+SIMULATED = PaymentsTable(provider="simulated").model_copy(
+    update={"reconcile_after": timedelta(seconds=sample.RECONCILE_SECONDS)}
+)
+SPARE_CHANNEL = "C0APPROVALS"
+
+_CHANNEL_ID = re.compile("[CG][A-Z0-9]+")
+
+
+def made_safe(config: Config) -> Config:
+    """The provider that it names is never imported, let alone called."""
+    file = config.file
+    slack = file.slack.model_copy(update={"channel": file.slack.channel or SPARE_CHANNEL})
+    payments = file.payments and SIMULATED
+    return replace(config, file=file.model_copy(update={"slack": slack, "payments": payments}))
+
+
+def caveats(config: Config) -> list[str]:
+    said = ["Your graphs are real too: whatever they do, they do. The database is not kept."]
+    if (payments := config.file.payments) and payments.provider != SIMULATED.provider:
+        said.append(f"Refunds go to the simulated provider, never to {payments.provider}.")
+    if config.file.slack.channel is None:
+        said.append(f"slack.channel is not set, so {SPARE_CHANNEL} stands in for it.")
+    return said
+
+
+def company_for(config: Config) -> Company:
+    file, policy = config.file, config.policy
+    # One to spare, so that a member can ask and still leave enough to approve.
+    size = max([1, *(rule.approvals for rule in policy.rules)]) + 1
+    user_groups = {
+        group: [f"U{number}{group}"[:31] for number in range(1, size + 1)]
+        for group in user_groups_in(policy)
+    }
+    channels = [*dict(file.slack).values(), *(rule.channel for rule in policy.rules)]
+    command = file.slack.command
+    typed = sample.SUGGESTIONS if file.payments else [f"{command} list", f"{command} help"]
+    return Company(
+        _cast(policy, user_groups),
+        {id: id for id in channels if isinstance(id, str) and _CHANNEL_ID.fullmatch(id)},
+        user_groups,
+        sample.ORDERS if file.payments else [],
+        [command + "".join(line.partition(" ")[1:]) for line in typed],
+    )
+
+
+def _cast(policy: Policy, user_groups: dict[str, list[str]]) -> list[Character]:
+    people = {id: id for id in sorted(filter(USER_ID.fullmatch, policy.all_ids()))}
+    for group, members in user_groups.items():
+        people |= {id: f"{group} {number}" for number, id in enumerate(members, start=1)}
+    known = replace(policy, user_groups={id: set(members) for id, members in user_groups.items()})
+
+    def role(id: str) -> str:
+        groups = (name for name in known.names_for(id) if name in policy.groups)
+        return ", ".join(groups) or "Named in a rule"
+
+    requester = "U0REQUESTER"
+    while requester in people:
+        requester += "0"
+    return [
+        Character(Person(requester, "Requester"), "In no group"),
+        *(Character(Person(id, name), role(id)) for id, name in people.items()),
+    ]

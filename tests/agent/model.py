@@ -43,6 +43,7 @@ class ScriptedModel:
     async def __aenter__(self):
         app = web.Application(client_max_size=2**26)
         app.router.add_post("/v1/chat/completions", self._complete)
+        app.on_response_prepare.append(_hang_up)
         self._runner = web.AppRunner(app, handler_cancellation=True, shutdown_timeout=0.1)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", 0).start()
@@ -102,6 +103,11 @@ class ScriptedModel:
         text = call.arguments if isinstance(call.arguments, str) else json.dumps(call.arguments)
         function = {"name": call.tool, "arguments": text}
         return {"id": f"call_{next(self._numbers)}", "type": "function", "function": function}
+
+
+async def _hang_up(_, response):
+    # LangChain keeps its HTTP clients for good, so an idle socket would outlive the test's loop.
+    response.headers["Connection"] = "close"
 
 
 def _out_of_turn(messages):

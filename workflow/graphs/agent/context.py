@@ -1,0 +1,104 @@
+"""The workflow's `context` table. Whatever can be found wrong without a network is found here."""
+
+import os
+import shutil
+from difflib import get_close_matches
+from fnmatch import fnmatchcase
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from langchain.chat_models import init_chat_model
+from langchain_core.language_models import BaseChatModel
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from signoff.workflow.graphs.agent.secrecy import described, filled
+
+PROMPT = (
+    "Do what you are asked with the tools that you have. A person approves each call that changes "
+    "something, and may edit or reject it. Say plainly what was done and what was not."
+)
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(frozen=True, hide_input_in_errors=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_known_keys(cls, given: Any) -> Any:
+        for key in given if isinstance(given, dict) else ():
+            if key not in cls.model_fields:
+                nearest = get_close_matches(key, cls.model_fields, n=1, cutoff=0)[0]
+                raise ValueError(f"{key!r} is not a key here. Did you mean {nearest!r}?")
+        return given
+
+
+class ServerTable(Table):
+    """Its `${NAME}`s stay as they are written, and are filled only to connect."""
+
+    command: str | None = None
+    args: list[str] = []
+    env: dict[str, str] = {}
+    cwd: str = "."
+    url: str | None = None
+    headers: dict[str, str] = {}
+    prefix: str = Field(default="", pattern=r"^[A-Za-z0-9_-]*$")
+    timeout_seconds: float = Field(default=120, gt=0)
+
+    @property
+    def folder(self) -> Path:
+        """Relative to the config file, like every path in it."""
+        return (Path(os.environ.get("SIGNOFF_CONFIG", "signoff.toml")).parent / self.cwd).absolute()
+
+    @property
+    def program(self) -> str | None:
+        command = self.command or ""
+        if Path(command).name != command:
+            return shutil.which(str(self.folder / command))
+        return shutil.which(command, path=filled(self.env).get("PATH"))
+
+    @model_validator(mode="after")
+    def _can_be_reached(self) -> Self:
+        if bool(self.command) == bool(self.url):
+            raise ValueError("give either a command or a url")
+        way, others = ("url", {"args", "env", "cwd"}) if self.url else ("command", {"headers"})
+        if stray := others & self.model_fields_set:
+            raise ValueError(f"{min(stray)} has no use with a {way}. Remove it")
+        filled([self.args, self.env, self.headers])
+        if self.url and not filled(self.url).startswith(("http://", "https://")):
+            raise ValueError("the url should begin with http:// or https://")
+        if self.command and not self.folder.is_dir():
+            raise ValueError(f"there is no folder {self.folder}")
+        if self.command and not self.program:
+            raise ValueError(f"there is no program {self.command!r}. Its arguments go in args")
+        return self
+
+
+class Context(Table):
+    model: str = Field(min_length=1)
+    model_options: dict[str, Any] = {}
+    system_prompt: str = PROMPT
+    read_only: list[str] = []
+    mcp: dict[str, ServerTable] = {}
+    timeout_seconds: float = Field(default=300, gt=0)
+    retries: int = Field(default=5, ge=0)
+    backoff_seconds: float = Field(default=1, ge=0)
+
+    @cached_property
+    def chat(self) -> BaseChatModel:
+        chat: BaseChatModel = init_chat_model(self.model, **filled(self.model_options))
+        return chat
+
+    def is_read_only(self, tool: str) -> bool:
+        """A server's own read-only hint is never believed: the config decides who is asked."""
+        return any(fnmatchcase(tool, pattern) for pattern in self.read_only)
+
+    @model_validator(mode="after")
+    def _has_a_model(self) -> Self:
+        try:
+            _ = self.chat
+        except Exception as error:
+            raise ValueError(
+                f"the model {self.model!r} cannot be used. {described(error)}"
+            ) from None
+        return self

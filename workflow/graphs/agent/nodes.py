@@ -1,0 +1,156 @@
+"""decide -> tool -> decide -> finalize, with one visit to `tool` for each call."""
+
+from collections.abc import AsyncIterator
+from contextlib import aclosing, asynccontextmanager
+from typing import Annotated, Any, Literal, TypedDict
+
+from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMessage
+from langchain_core.runnables import RunnableConfig
+from langgraph.channels import EphemeralValue
+from langgraph.config import get_config
+from langgraph.graph import START, StateGraph, add_messages
+from langgraph.pregel import Pregel
+from langgraph.runtime import Runtime
+
+from signoff import ask, report
+from signoff.workflow.graphs.agent import calls
+from signoff.workflow.graphs.agent.calls import Call
+from signoff.workflow.graphs.agent.context import Context
+from signoff.workflow.graphs.agent.conversation import mended, so_far, storable
+from signoff.workflow.graphs.agent.model import consult
+from signoff.workflow.graphs.agent.server import Outcome
+from signoff.workflow.graphs.agent.toolbox import Toolbox
+
+STEP_LIMIT = 100
+ENDING_STEPS = 2  # one for `finalize`, and one in which LangGraph finds that nothing is left
+MAX_ASKS = 3
+
+
+class Input(TypedDict, total=False):
+    """All that a caller can set: nobody may hand in a call that is marked read-only."""
+
+    messages: Annotated[list[AnyMessage], add_messages]
+    task: Annotated[str, EphemeralValue]
+
+
+class State(Input, total=False):
+    """All but the messages begin afresh with each turn."""
+
+    pending: list[Call]
+    refusals: dict[str, int]
+    steps: int  # LangGraph's own count starts again at each resume
+    answer: str
+    truncated: bool
+
+
+class Agent:
+    def __init__(self, toolbox: Toolbox) -> None:
+        self._toolbox = toolbox
+
+    async def decide(self, state: State, runtime: Runtime[Context]) -> State:
+        if (context := runtime.context) is None:
+            raise ValueError('The agent needs a model: context = { model = "provider:name" }.')
+        if get_config()["recursion_limit"] <= ENDING_STEPS:
+            raise ValueError(f"The agent needs a step_limit of at least {ENDING_STEPS + 1}.")
+        task = _task_in(state)
+        messages = [*state.get("messages", []), *task]
+        if not messages or isinstance(messages[-1], AIMessage):
+            raise ValueError('The input needs a "task", or "messages" that end with the user\'s.')
+        tools = await self._toolbox.tools(context)
+        offered = [tool.for_the_model for tool in tools.values()]
+        said = await consult(context, list(mended(messages)), offered)
+        goes_on = isinstance(messages[-1], ToolMessage)
+        return {
+            "messages": [*task, said],
+            "pending": list(calls.calls_in(said, tools, context)),
+            "refusals": state.get("refusals", {}) if goes_on else {},
+            "steps": state.get("steps", 0) + 1 if goes_on else 1,
+            "answer": "",
+            "truncated": False,
+        }
+
+    async def tool(self, state: State, runtime: Runtime[Context]) -> State:
+        call, *rest = state["pending"]
+        refusals = dict(state["refusals"])
+        outcome = await self._outcome(call, refusals, runtime.context)
+        return {
+            "messages": [_answer_to(call, outcome)],
+            "pending": rest,
+            "refusals": refusals,
+            "steps": state["steps"] + 1,
+        }
+
+    async def _outcome(self, call: Call, refusals: dict[str, int], context: Context) -> Outcome:
+        # Nothing before `ask` may act or need the server: this runs again when the answer arrives.
+        if "fault" in call:
+            return calls.error(call["fault"])
+        name, arguments, key = call["name"], call["arguments"], calls.key_of(call)
+        if call["read_only"] and context.is_read_only(name):
+            return await calls.read(context, self._toolbox.server(context, call["server"]), call)
+        if refusals.get(key, 0) >= MAX_ASKS:
+            return calls.error(f"Not run: it was refused {MAX_ASKS} times. Do not ask again.")
+        title = f"Run {name} on {call['server']}?"
+        decision = ask(title, fields=arguments, tool=name, key=key, editable=list(arguments))
+        if not decision.approved:
+            refusals[key] = refusals.get(key, 0) + 1
+            return calls.refusal(decision)
+        server = self._toolbox.server(context, call["server"])
+        return await calls.write(context, server, call, decision)
+
+
+async def finalize(state: State, config: RunnableConfig) -> State:
+    last = state["messages"][-1]
+    truncated = bool(state["pending"]) or isinstance(last, ToolMessage)
+    closing: list[AnyMessage] = []
+    if truncated:
+        skipped = calls.error("Not run: the step limit was reached.")
+        closing += [_answer_to(call, skipped) for call in state["pending"]]
+        last = AIMessage(so_far(state["messages"], config["recursion_limit"]))
+        closing.append(last)
+    answer = storable(last.text).strip() or "The model ended without an answer."
+    report(answer)
+    return {"messages": closing, "pending": [], "answer": answer, "truncated": truncated}
+
+
+def next_node(state: State, config: RunnableConfig) -> Literal["decide", "tool", "finalize"]:
+    if state["steps"] + ENDING_STEPS >= config["recursion_limit"]:
+        return "finalize"
+    if state["pending"]:
+        return "tool"
+    return "decide" if isinstance(state["messages"][-1], ToolMessage) else "finalize"
+
+
+@asynccontextmanager
+async def graph() -> AsyncIterator[Pregel[Any, Any, Any, Any]]:
+    """A factory, so that connections end when the run pauses and none is kept overnight."""
+    async with aclosing(Toolbox()) as toolbox:
+        agent = Agent(toolbox)
+        yield (
+            StateGraph(State, Context, input_schema=Input)
+            .add_node("decide", agent.decide)
+            .add_node("tool", agent.tool)
+            .add_node(finalize)
+            .add_edge(START, "decide")
+            .add_conditional_edges("decide", next_node)
+            .add_conditional_edges("tool", next_node)
+            .compile()
+            .with_config(recursion_limit=STEP_LIMIT)
+        )
+
+
+def _task_in(state: State) -> list[AnyMessage]:
+    task = state.get("task") or ""
+    if not isinstance(task, str):
+        raise ValueError('The input\'s "task" should be text.')
+    return [HumanMessage(task)] if task.strip() else []
+
+
+def _answer_to(call: Call, outcome: Outcome) -> ToolMessage:
+    # Some providers have no place for the status, so the text says it too.
+    failed = outcome["is_error"]
+    return ToolMessage(
+        f"Error: {outcome['text']}" if failed else outcome["text"],
+        tool_call_id=call["id"],
+        name=call["name"],
+        status="error" if failed else "success",
+    )

@@ -1,0 +1,125 @@
+"""An MCP server's tools. It tells a call that was not made from one that may have been.
+
+`langchain.mcp` gives the model both as the same error, and the model would repeat the write.
+"""
+
+import asyncio
+import json
+from typing import Any, TypedDict
+
+from mcp import MCPError, types
+from mcp.shared.exceptions import ConnectionClosedError
+
+from signoff import NotDone
+from signoff.workflow.graphs.agent.backoff import Fault, status_may_pass, wait_asked_in
+from signoff.workflow.graphs.agent.connection import Connection
+from signoff.workflow.graphs.agent.context import ServerTable
+from signoff.workflow.graphs.agent.secrecy import described, hidden
+
+MAX_RESULT = 50_000
+
+# These turn a request away at the door. After any other status, the tool may have run.
+_TURNED_AWAY = (401, 403, 404, 429)
+# The SDK makes these up itself, for an answer that is missing or unreadable.
+_NO_ANSWER = (types.REQUEST_TIMEOUT, types.PARSE_ERROR, types.INVALID_REQUEST)
+
+
+class Outcome(TypedDict):
+    text: str
+    is_error: bool
+
+
+class NotSent(Fault, NotDone):
+    """The tool certainly did not run."""
+
+
+class Unanswered(Fault):
+    """The tool may have run."""
+
+
+class Server:
+    """Connects when it is first needed, and again after any fault."""
+
+    def __init__(self, name: str, table: ServerTable) -> None:
+        self._name = name
+        self._table = table
+        self._connection: Connection | None = None
+
+    async def tools(self) -> list[types.Tool]:
+        """Always asks the server, so it also shows that the connection is alive."""
+        connection = self._connected()
+        try:
+            async with asyncio.timeout(self._table.timeout_seconds):
+                client = await connection.client()
+                page = await client.list_tools()
+                tools = list(page.tools)
+                while page.next_cursor:
+                    page = await client.list_tools(cursor=page.next_cursor)
+                    tools += page.tools
+                return tools
+        except Exception as error:
+            raise await self._give_up(connection, error, sent=False) from None
+
+    async def call(self, tool: str, arguments: dict[str, Any]) -> Outcome:
+        connection, sent = self._connected(), False
+        try:
+            async with asyncio.timeout(self._table.timeout_seconds):
+                client = await connection.client()
+                connection.http_error, sent = None, True
+                result = await client.call_tool(tool, arguments)
+        except Exception as error:
+            if sent and isinstance(error, MCPError) and _is_an_answer(error, connection):
+                return _outcome(error.message, is_error=True)
+            raise await self._give_up(connection, error, sent=sent) from None
+        text = "\n".join(map(_text_of, result.content))
+        if not text and result.structured_content is not None:
+            text = json.dumps(result.structured_content, ensure_ascii=False)
+        return _outcome(text, is_error=result.is_error)
+
+    async def close(self) -> None:
+        connection, self._connection = self._connection, None
+        if connection:
+            await connection.close()
+
+    def _connected(self) -> Connection:
+        self._connection = self._connection or Connection(self._name, self._table)
+        return self._connection
+
+    async def _give_up(self, connection: Connection, error: Exception, *, sent: bool) -> Fault:
+        response = connection.http_error
+        await self.close()
+        about = f"The MCP server {self._name!r}"
+        if response is None:
+            why = f"{about} gave no answer. {described(error)}"
+            return (Unanswered if sent else NotSent)(why, may_pass=True)
+        status = response.status_code
+        return (Unanswered if sent and status not in _TURNED_AWAY else NotSent)(
+            f"{about} answered HTTP {status}.",
+            # 404 is also how a server that has restarted disowns a session.
+            may_pass=status_may_pass(status) or status == 404,
+            wait=wait_asked_in(response.headers),
+        )
+
+
+def _is_an_answer(error: MCPError, connection: Connection) -> bool:
+    if connection.http_error is not None:
+        return connection.http_error.status_code == 400
+    return not isinstance(error, ConnectionClosedError) and error.code not in _NO_ANSWER
+
+
+def _text_of(block: types.ContentBlock) -> str:
+    match block:
+        case types.TextContent(text=text):
+            return text
+        case types.EmbeddedResource(resource=types.TextResourceContents(text=text)):
+            return text
+        case types.ResourceLink(uri=uri):
+            return str(uri)
+    return f"[{block.type} content, left out]"
+
+
+def _outcome(text: str, *, is_error: bool) -> Outcome:
+    text = hidden(text) or "(nothing)"
+    if len(text) > MAX_RESULT:
+        text = f"{text[:MAX_RESULT]}\n[{len(text) - MAX_RESULT:,} more characters were cut]"
+    return {"text": text, "is_error": is_error}

@@ -14,7 +14,7 @@ demo: $(FETCHED_UV)
 	$(RUN) signoff demo
 
 test: $(FETCHED_UV)
-	$(RUN) pytest -n 2
+	$(RUN) pytest -n 2 --dist worksteal
 
 # make chaos SEED="1 2 3" REFUNDS=200
 chaos: $(FETCHED_UV)

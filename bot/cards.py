@@ -22,6 +22,7 @@ from signoff.workflow.views import RequestView, RunView
 
 RESPONSE_BUDGET = 1500
 MAX_REMARK = 1000
+RESULT_PART = 2800  # a long result takes two sections
 
 _STYLES = {"approve": "primary", "reject": "danger"}
 _SIGNS = {"approved": "✅", "answered": "💬", "rejected": "❌", "expired": "⌛"}
@@ -30,6 +31,7 @@ _SIGNS = {"approved": "✅", "answered": "💬", "rejected": "❌", "expired": "
 def card(view: RequestView, eligible: Set[str]) -> Content:
     title, layout = header(view.shown.headline), lay_out(view.shown.all_fields)
     is_cut = layout.is_cut or title["text"]["text"].split() != view.shown.headline.split()
+    is_cut = is_cut or len(view.request.report or "") > MAX_REMARK
     blocks = [title, *layout.blocks]
     if is_cut:
         blocks.append(context(plain("This card is cut short. Details shows the whole.")))
@@ -82,7 +84,8 @@ def result(view: RunView) -> Content:
     blocks = [
         header(headline),
         *(outcome_blocks(latest, with_report=False) if latest and decided else []),
-        section(plain(news)),
+        section(plain(news[:RESULT_PART])),
+        *([section(plain(news[RESULT_PART:]))] if news[RESULT_PART:].strip() else []),
         context(plain(run.id)),
     ]
     verb = f" {latest.request.status}." if latest and decided else ":"

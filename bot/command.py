@@ -45,13 +45,13 @@ class SlashCommand:
                     form = modals.refund(typed_in.origin, {})
                     await self.slack.views_open(trigger_id=typed_in.trigger_id, view=form)
                 else:
-                    await reply(status.help(self.name))
+                    await reply(status.help(self.name, refunds=bool(self.desk)))
 
     async def _answer(self, line: str, command: Command) -> Content:
         word, *rest = line.split(maxsplit=1)
         verb, argument = word.strip(typed.MARKS).casefold(), "".join(rest)
         if verb == "help":
-            return status.help(self.name)
+            return status.help(self.name, refunds=bool(self.desk))
         person = await self.people.identify(command.user)
         member = person.as_member()
         match verb:

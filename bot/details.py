@@ -16,6 +16,7 @@ CHUNKS_PER_PAGE = 16
 def details(view: RequestView, page: int) -> Block:
     question = view.shown
     parts = [question.headline, *(f"{k}\n{_laid_out(v)}" for k, v in question.all_fields.items())]
+    parts += [f"Report\n{view.request.report}"] * bool(view.request.report)
     chunks = [part[at : at + CHUNK] for part in parts for at in range(0, len(part), CHUNK)]
     pages = [
         chunks[at : at + CHUNKS_PER_PAGE] for at in range(0, len(chunks), CHUNKS_PER_PAGE)

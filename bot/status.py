@@ -106,10 +106,12 @@ def one_line(view: RunView, business: Mapping[str, str]) -> str:
     return f"{view.run.id} · {state_of(view, business.get(view.run.id))} · {clip(what, 150)}"
 
 
-def help(command: str) -> Content:
-    uses = {
+def help(command: str, *, refunds: bool) -> Content:
+    asking = {
         " A-1042 180.00 arrived broken": "asks for a refund: the order, the amount, the reason",
         "": "opens a form for the same",
+    }
+    uses = (asking if refunds else {}) | {
         " status T17": "says how it stands, and who it waits on",
         " list": "lists what is open, then what ended lately",
         " cancel T17": "cancels it, unless payment has begun",

@@ -54,7 +54,7 @@ async def work(setup: Setup, stop: asyncio.Event) -> None:
         name = f"signoff worker {secrets.token_hex(6)}"
         services = await stack.enter_async_context(open_services(setup, name))
         for workflow in services.catalog.values():
-            await workflow.check()
+            await workflow.check(to_run=True)
         concurrency = setup.env.signoff_concurrency
         run_db = await stack.enter_async_context(services.run_connections(concurrency))
         runner = Runner(services.db, run_db, services.policy, services.catalog)

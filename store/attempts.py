@@ -8,6 +8,8 @@ from psycopg.types.json import Json
 from signoff.store.records import Attempt, AttemptOutcome
 from signoff.store.rows import Connection, fetch_all, fetch_values
 
+_KEY_LOCKS = 0x4B455953
+
 
 async def add(conn: Connection, attempt: Attempt) -> bool:
     """Claim the attempt. False means that someone else has, and the call is theirs to make."""
@@ -60,4 +62,37 @@ async def decisions_acted_on(conn: Connection, run_id: str) -> set[str]:
             """,
             {"run_id": run_id},
         )
+    )
+
+
+async def lock_twins(conn: Connection, request_id: str, name: str) -> list[Attempt]:
+    """Attempts at this effect, done or still live, under other approvals of the same question.
+
+    Twins take turns here, until the transaction ends.
+    """
+    params = {"id": request_id, "name": name, "kind": _KEY_LOCKS}
+    await conn.execute(
+        """
+        SELECT pg_advisory_xact_lock(%(kind)s, hashtext(key_digest)) FROM requests
+        WHERE id = %(id)s
+        """,
+        params,
+    )
+    return await fetch_all(
+        conn,
+        Attempt,
+        """
+        SELECT {columns} FROM (
+            SELECT attempt.*, runs.status AS run_status FROM requests AS ours
+            JOIN requests AS twin ON twin.key_digest = ours.key_digest AND twin.id <> ours.id
+                                 AND twin.question::text = ours.question::text
+            JOIN runs ON runs.id = twin.run_id
+                     AND workflow = (SELECT workflow FROM runs WHERE id = ours.run_id)
+            JOIN decisions ON request_id = twin.id
+            JOIN effect_attempts AS attempt ON decision_id = decisions.id AND name = %(name)s
+            WHERE ours.id = %(id)s) AS twins
+        WHERE outcome = 'done' OR run_status NOT IN ('finished', 'cancelled')
+        ORDER BY started_at
+        """,
+        params,
     )

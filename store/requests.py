@@ -75,6 +75,7 @@ async def carried_out(conn: Connection, workflow: str, key_digest: str) -> str |
         SELECT requests.id FROM requests
         JOIN runs ON runs.id = run_id JOIN decisions ON request_id = requests.id
         WHERE key_digest = %(key)s AND workflow = %(workflow)s AND requests.status = 'approved'
+          AND delivered_at IS NOT NULL  -- or its node may have had more to do
           AND (SELECT bool_and(done) FROM (
                    SELECT bool_or(outcome IS NOT DISTINCT FROM 'done') AS done FROM effect_attempts
                    WHERE decision_id = decisions.id GROUP BY name) AS effects)

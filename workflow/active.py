@@ -37,7 +37,7 @@ class ActiveRun:
         self.acted_on = acted_on
         self.policy = policy
         self.effect_locks: dict[tuple[str, str], asyncio.Lock] = defaultdict(asyncio.Lock)
-        self.effect_functions: dict[tuple[str, str], str] = {}
+        self.effects_done: dict[tuple[str, str], str] = {}
         self._loop, self._loop_thread = asyncio.get_running_loop(), threading.get_ident()
         self._done: list[str] = []
         self._writes: dict[tuple[str, str | None], Write] = {}

@@ -5,7 +5,9 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from typing import Any, NoReturn
 
-from langgraph.types import interrupt
+from langgraph.config import get_config
+from langgraph.errors import GraphInterrupt
+from langgraph.types import Interrupt, interrupt
 
 from signoff.workflow.active import active_run
 from signoff.workflow.amounts import parse_money
@@ -108,5 +110,7 @@ def report(text: str) -> None:
 
 def park(why: str, *, seconds: float) -> NoReturn:
     """Wait without holding a worker. The node runs again when woken, or after `seconds`."""
-    interrupt({"type": PARK, "why": redact(why), "seconds": seconds})
-    raise RuntimeError("A parked node was sent an answer, which only a question should get.")
+    # Not through interrupt(), which matches answers by position and could take a question's.
+    id = digest_of([PARK, get_config()["configurable"]["checkpoint_ns"]])
+    payload = {"type": PARK, "why": redact(why), "seconds": seconds}
+    raise GraphInterrupt([Interrupt(payload, id)])

@@ -6,10 +6,13 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
+from pydantic import BaseModel, ValidationError
+
 from signoff.store.records import Actor, Run
 from signoff.store.rows import Connection
-from signoff.workflow.errors import BadInput
+from signoff.workflow.errors import BadInput, ConfigError
 from signoff.workflow.masking import masked
+from signoff.workflow.redaction import redact
 from signoff.workflow.values import as_text
 from signoff.workflow.views import RequestView
 
@@ -42,10 +45,22 @@ class Workflow:
     on_edit: Callable[[Connection, RequestView], Awaitable[None]] | None = None
     on_answer: Callable[[Connection, RequestView, Actor], Awaitable[None]] | None = None
 
-    async def check(self) -> None:
-        """A graph that will not load should stop start-up, not its first run."""
-        async with self.open({"configurable": dict(self.configurable)}):
-            pass
+    async def check(self, *, to_run: bool = False) -> None:
+        """A graph that will not load should stop start-up, not its first run.
+
+        Only a process that is `to_run` it needs what its context names, such as a model's key.
+        """
+        async with self.open({"configurable": dict(self.configurable)}) as graph:
+            schema = graph.context_schema
+        if not (to_run and isinstance(schema, type) and issubclass(schema, BaseModel)):
+            return
+        try:
+            schema.model_validate(self.context or {})
+        except ValidationError as invalid:
+            fault = invalid.errors()[0]
+            key = ".".join(map(str, ("workflows", self.name, "context", *fault["loc"])))
+            why = fault["msg"].removeprefix("Value error, ")
+            raise ConfigError(redact(f"{key}: {why}")) from None
 
     def input_from(self, text: str) -> dict[str, Any]:
         """For a line typed in Slack."""

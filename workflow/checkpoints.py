@@ -1,7 +1,7 @@
 """A run's graph, joined to its thread's checkpoints."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
@@ -36,6 +36,7 @@ class RunSaver(AsyncPostgresSaver):
     ) -> None:
         # A node that is saved as done never runs again, so what it reported is saved first.
         await self._active.flush()
+        writes = [(channel, self._storable(channel, value)) for channel, value in writes]
         await super().aput_writes(config, writes, task_id, task_path)
 
     async def aput(
@@ -53,6 +54,15 @@ class RunSaver(AsyncPostgresSaver):
             if await events.add_nodes(self._conn, run.id, run.take_done(), now()) != run.turn:
                 raise TakenOver
         return saved
+
+    def _storable(self, channel: str, value: Any) -> Any:
+        """An interrupt's value is only ever shown, so one that cannot be stored is kept as text."""
+        if channel == "__interrupt__":
+            try:
+                self.serde.dumps_typed(value)
+            except TypeError:
+                return [replace(each, value=as_json(each.value)) for each in value]
+        return value
 
     def _without_configured(self, values: dict[str, Any]) -> dict[str, Any]:
         return {key: value for key, value in values.items() if key not in self._configured}

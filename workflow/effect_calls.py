@@ -15,7 +15,7 @@ from signoff.workflow.clock import now
 from signoff.workflow.errors import NotDone, Refused
 from signoff.workflow.opening import draft, open_request
 from signoff.workflow.policy import Policy
-from signoff.workflow.question import Question
+from signoff.workflow.question import Question, digest_of
 from signoff.workflow.redaction import describe
 from signoff.workflow.values import as_json
 from signoff.workflow.views import RequestView, view_request, view_run
@@ -33,24 +33,30 @@ class Replay:
 @dataclass(frozen=True)
 class Wait:
     why: str
+    seconds: float = 3600  # an answer wakes the run, so this is only a backstop
 
 
 class EffectCall:
     def __init__(
-        self, run: ActiveRun, decision_id: str, name: str, function: str, idempotent: bool
+        self,
+        run: ActiveRun,
+        decision_id: str,
+        name: str,
+        function: str,
+        arguments: Any,
+        idempotent: bool,
     ) -> None:
         self._run = run
         self._decision_id = decision_id
         self._name = name
         self._function = function
+        self._gist = digest_of([function, as_json(arguments)])
         self._idempotent = idempotent
         self._attempt: Attempt | None = None
 
     async def begin(self) -> Replay | Wait | None:
         """None means that the attempt is claimed and committed: make the call."""
         effect = (self._decision_id, self._name)
-        if self._run.effect_functions.setdefault(effect, self._function) != self._function:
-            raise Refused(f"Two effects under one decision need a name each: {self._function}.")
         # Parallel branches take turns, or the second would take the first's call for a lost one.
         await self._run.effect_locks[effect].acquire()
         try:
@@ -65,6 +71,7 @@ class EffectCall:
         return known
 
     async def done(self, result: Any) -> None:
+        self._run.effects_done[self._decision_id, self._name] = self._gist
         await self._end("done", _stored(result))
 
     async def failed(self, error: BaseException) -> None:
@@ -73,7 +80,8 @@ class EffectCall:
     async def _look_or_claim(self, conn: Connection, policy: Policy) -> Replay | Wait | None:
         earlier = await attempts.of_effect(conn, self._decision_id, self._name)
         approval = await self._approval(conn)
-        if done := next((attempt for attempt in earlier if attempt.outcome == "done"), None):
+        if done := _done(earlier):
+            self._check_same_call()
             return Replay(_restored(done.result))
         if approval.run.thread != (await runs.get(conn, self._run.id)).thread:
             raise Refused(f"That decision was for {approval.run.id}, which did not do this.")
@@ -81,13 +89,28 @@ class EffectCall:
             known = await self._as_a_person_says(conn, earlier[-1], approval, policy)
             if known is not None:
                 return known
+        twins = []
+        if approval.rule.ask == "first_only" and approval.request.key_digest:
+            # Both may have been asked before either was carried out.
+            twins = await attempts.lock_twins(conn, approval.request.id, self._name)
+            if effects.in_doubt(twins) and not (_done(twins) or self._idempotent):
+                return Wait("Another run is doing the same thing.", seconds=2)
         self._attempt = await effects.claim(
             conn, self._run.id, self._decision_id, self._name, earlier
         )
         if self._attempt is None:
             raise TakenOver
         self._run.acted_on.add(self._decision_id)
+        if done := _done(twins):
+            await effects.record(conn, self._run.id, self._attempt, "done", done.result)
+            return Replay(_restored(done.result))
         return None
+
+    def _check_same_call(self) -> None:
+        """Or a loop over one name would make its first call, and take the rest for replays."""
+        effect = (self._decision_id, self._name)
+        if self._run.effects_done.setdefault(effect, self._gist) != self._gist:
+            raise Refused(f"Two effects under one decision need a name each: {self._function}.")
 
     async def _approval(self, conn: Connection) -> RequestView:
         request_id = await decisions.request_of(conn, str(self._decision_id))
@@ -141,6 +164,10 @@ class EffectCall:
 
     def _release(self) -> None:
         self._run.effect_locks[self._decision_id, self._name].release()
+
+
+def _done(among: list[Attempt]) -> Attempt | None:
+    return next((attempt for attempt in among if attempt.outcome == "done"), None)
 
 
 def _stored(result: Any) -> dict[str, str]:

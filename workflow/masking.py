@@ -12,15 +12,19 @@ _SHORTEST_SECRET = 4
 _MOST_SECRETS = 200
 
 _SECRET_KEY = re.compile(
-    r"pass(?:word|wd|phrase)|secret|credential|authorization|cookie|token(?!s|i[sz]er)"
-    r"|(?:api|private|access)[\W_]?key|(?<![a-z])(?:pwd|pin|cvv|cvc)(?![a-z])",
+    r"pass(?:word|wd|phrase)|secret(?!ar)|credential|authorization|cookie"
+    r"|token(?!s|i[sz]er)|(?:access|auth|refresh|api)[\W_]?tokens"
+    r"|(?:api|private|access)[\W_]?key|(?<![a-z])(?:auth|pwd|pin|cvv|cvc)(?![a-z])",
     re.IGNORECASE,
 )
+# What a secret is called, as in delete_secret(secret_name=...), is what an approver must see.
+_NAMES_ONE = re.compile(r"(?:[_-](?:id|name|type|count)|Id|Name|Type|Count)$")
+_PAIR_IN_TEXT = re.compile(r'"([\w-]{1,60})"\s{0,4}:\s{0,4}"([^"]{1,500})"')
 
 
 def masked(value: Any) -> Any:
     """Also where a secret is repeated in other text, as a tool call's description does."""
-    secrets = sorted(set(_secrets_in(value)), key=len, reverse=True)[:_MOST_SECRETS]
+    secrets = sorted(set(secrets_in(value)), key=len, reverse=True)[:_MOST_SECRETS]
     # As it is, and as Python's repr would have written it.
     spellings = [spelling for text in secrets for spelling in (text, repr(text)[1:-1])]
     return _hide(value, re.compile("|".join(map(re.escape, spellings))) if secrets else None)
@@ -36,17 +40,23 @@ def _hide(value: Any, secrets: re.Pattern[str] | None) -> Any:
     return redact(secrets.sub(MASK, value) if secrets else value)
 
 
-def _secrets_in(value: Any, inside: bool = False) -> Iterator[str]:
+def secrets_in(value: Any, inside: bool = False) -> Iterator[str]:
     if isinstance(value, dict):
         for key, item in value.items():
-            yield from _secrets_in(item, inside or _is_secret(key, item))
+            # A list of headers has each one's name beside its value.
+            name = str(value.get("name", key)) if key == "value" else key
+            yield from secrets_in(item, inside or _is_secret(name, item))
     elif isinstance(value, list):
         for item in value:
-            yield from _secrets_in(item, inside)
+            yield from secrets_in(item, inside)
     elif inside and not isinstance(value, bool | None) and len(str(value)) >= _SHORTEST_SECRET:
         yield str(value)
+    elif isinstance(value, str):
+        yield from secrets_in(dict(_PAIR_IN_TEXT.findall(value)) or None)
 
 
 def _is_secret(key: str, value: Any) -> bool:
     # A yes or no, such as reset_password, hides nothing, and an approver needs to see it.
-    return not isinstance(value, bool | None) and bool(_SECRET_KEY.search(key))
+    if isinstance(value, bool | None) or _NAMES_ONE.search(key):
+        return False
+    return bool(_SECRET_KEY.search(key))

@@ -12,9 +12,6 @@ from signoff.workflow.effect_calls import EffectCall, Replay, Wait
 
 Result = TypeVar("Result")
 
-# The answer wakes the run, so this is only a backstop.
-WAIT_SECONDS = 3600
-
 
 class Once:
     """`await once(decision.id, function, *args)`, or `once.sync(...)` in a sync node.
@@ -46,7 +43,7 @@ class Once:
     ) -> Any:
         if (run := active_run.get()) is None:
             return await _call(function, args, kwargs)
-        call = EffectCall(run, decision_id, name, _name_of(function), idempotent)
+        call = EffectCall(run, decision_id, name, _name_of(function), [args, kwargs], idempotent)
         if (known := await call.begin()) is not None:
             return _instead(known)
         try:
@@ -74,7 +71,7 @@ class Once:
             )
         if (run := active_run.get()) is None:
             return function(*args, **kwargs)
-        call = EffectCall(run, decision_id, name, _name_of(function), idempotent)
+        call = EffectCall(run, decision_id, name, _name_of(function), [args, kwargs], idempotent)
         if (known := run.wait_for(call.begin)) is not None:
             replayed: Result = _instead(known)
             return replayed
@@ -100,7 +97,7 @@ async def _call(function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
 
 def _instead(known: Replay | Wait) -> Any:
     if isinstance(known, Wait):
-        park(known.why, seconds=WAIT_SECONDS)
+        park(known.why, seconds=known.seconds)
     return known.result
 
 

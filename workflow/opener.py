@@ -1,5 +1,6 @@
 """Makes a graph of whatever the config names: a compiled one, a builder, or a factory."""
 
+import asyncio
 import inspect
 from collections.abc import AsyncIterator
 from contextlib import (
@@ -59,7 +60,7 @@ class GraphOpener:
 
     async def _from_factory(self, stack: AsyncExitStack, config: "RunnableConfig") -> Any:
         try:
-            made = self._found(*[config][: _takes_config(self._found)])
+            made = await asyncio.to_thread(self._found, *[config][: _takes_config(self._found)])
             if inspect.isawaitable(made):
                 made = await made
             if isinstance(made, AbstractAsyncContextManager):

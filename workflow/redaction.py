@@ -2,9 +2,11 @@
 
 import os
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 MAX_ERROR = 1000
+_SHORTEST = 8
 
 _SECRET_NAME = re.compile("TOKEN|SECRET|PASSWORD|_KEY$")
 _SECRET_SHAPE = re.compile(
@@ -13,8 +15,16 @@ _SECRET_SHAPE = re.compile(
 )
 
 
+_configured: set[str] = set()
+
+
+def also_hide(secrets: Iterable[str]) -> None:
+    """For those that come from the config, not the environment."""
+    _configured.update(secret for secret in secrets if len(secret) >= _SHORTEST)
+
+
 def redact(text: str) -> str:
-    for secret in _secrets(len(os.environ)):
+    for secret in (*_secrets(len(os.environ)), *_configured):
         text = text.replace(secret, "[hidden]")
     return _SECRET_SHAPE.sub(r"\1[hidden]", text)
 
@@ -23,7 +33,7 @@ def redact(text: str) -> str:
 def _secrets(_variables: int) -> list[str]:
     """Read again when variables are added, as loading a .env does."""
     found = (value for name, value in os.environ.items() if _SECRET_NAME.search(name))
-    return [value for value in found if len(value) >= 8]
+    return [value for value in found if len(value) >= _SHORTEST]
 
 
 def describe(error: BaseException) -> str:

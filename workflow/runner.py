@@ -88,8 +88,8 @@ class Runner:
             raise
         except GraphDrained:
             await runs.end_turn(conn, run_id)
-        except NoWayToRefuse:
-            await settlement.refused(workflow)
+        except NoWayToRefuse as refusal:
+            await settlement.refused(workflow, interrupt_id=str(refusal))
         except GroupsUnavailable as why:
             await settlement.put_off(str(why))
         except Stranded as why:

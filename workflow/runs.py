@@ -74,7 +74,15 @@ class Runs:
             if not why_not:
                 run = await cancel_run(conn, view, workflow, by)
                 return Change(run, made=True, may_have_acted=view.run.unsettled and not by_ledger)
-            await audit.add(conn, "cancel_refused", view.run.id, now(), actor=by, why=why_not)
+            await audit.add(
+                conn,
+                "cancel_refused",
+                view.run.id,
+                now(),
+                actor=by,
+                request_id=view.latest.request.id if view.latest else None,
+                why=why_not,
+            )
         raise Refused(why_not)
 
     async def retry(self, id: str, by: Actor, *, accept_version: bool = False) -> Change:

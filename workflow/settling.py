@@ -22,6 +22,7 @@ from signoff.workflow.views import RequestView, RunView, view_run
 
 LONGEST_PARK = timedelta(minutes=5)
 MAX_OPEN_REQUESTS = 100
+MAX_UNSEEN_IN_A_ROW = 100
 
 
 async def end_holds(conn: Connection, view: RunView) -> RunView:
@@ -45,6 +46,7 @@ class Settlement:
         """The graph has stopped by itself. True means that it has been woken again already."""
         async with self.conn.transaction():
             view = await self._lock()
+            _check_not_spinning(view)
             live = await self._review_requests(view, position)
             opened = await self._open_requests(view.run, position, live, policy)
             if not position.nodes and (result := workflow.result_of(position.values)):
@@ -82,17 +84,23 @@ class Settlement:
                 blocked=None,
                 blocked_at=None,
                 due_at=None,
+                # Nothing was cut short by stranding, and a needless re-run could change a question.
+                unsettled=status == "failed" or self.began.unsettled,
                 turn=view.run.turn + 1,  # a sync node that timed out is still running somewhere
             )
             await self._save(view, run)
 
-    async def refused(self, workflow: Workflow) -> None:
+    async def refused(self, workflow: Workflow, interrupt_id: str) -> None:
         """The answer is no, and the graph has no safe way to hear that."""
         async with self.conn.transaction():
             view = await self._lock()
             why = "It was not approved, so the run was stopped where it stood."
             await progress.show_report(self.conn, view.run.id, None, why)
-            await cancel_run(self.conn, view, workflow, ENGINE)
+            for each in view.requests:
+                if (each.request.interrupt_id, each.request.status) == (interrupt_id, "approved"):
+                    note = "It was asked together with one that was not approved."
+                    await progress.withdraw(self.conn, each.request, "cancelled", note)
+            await cancel_run(self.conn, await view_run(self.conn, view.run), workflow, ENGINE)
 
     async def put_off(self, why: str) -> None:
         """For a passing fault of ours. The run stays unsettled, and is tried again shortly."""
@@ -165,6 +173,14 @@ class Settlement:
             await progress.tell_result(self.conn, run, run.requested_by)
         if run.error or (run.blocked_at and now() - run.blocked_at >= BLOCKED_TOO_LONG):
             await progress.alert(self.conn, run)
+
+
+def _check_not_spinning(view: RunView) -> None:
+    """Time and steps are counted afresh at each decision, so neither limit ends such a loop."""
+    last = view.requests[-MAX_UNSEEN_IN_A_ROW:]
+    unseen = [r for r in last if r.decision and (r.decision.repeats or r.rule.approvals == 0)]
+    if len(unseen) == MAX_UNSEEN_IN_A_ROW:
+        raise Refused(f"It has had {len(unseen)} approvals in a row with no person asked.")
 
 
 def _next_look(parked: Parked, since: datetime) -> datetime:

@@ -7,20 +7,24 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.errors import is_invalid_resume
 from langgraph.pregel import Pregel
 from langgraph.runtime import RunControl
-from langgraph.types import Command, StateSnapshot
+from langgraph.types import Command, Send, StateSnapshot
 from pydantic import ValidationError
 
 from signoff.workflow import dialects
 from signoff.workflow.active import ActiveRun, active_run
 from signoff.workflow.catalog import Workflow
+from signoff.workflow.dialects.base import NoWayToRefuse
 from signoff.workflow.errors import Refused
 from signoff.workflow.interrupts import Position
 from signoff.workflow.views import RunView
 
 Graph = Pregel[Any, Any, Any, Any]
+
+_EDGE = "branch:to:"  # how LangGraph names the channel that triggers a node
 
 
 class Stranded(Exception):
@@ -38,7 +42,9 @@ class Turn:
 
     async def play(self) -> Position:
         run = self.view.run
-        if why := why_stranded(self.workflow, self.graph, run.version, run.paused_in):
+        # A run that failed or was drained has moved on from where it last paused.
+        nodes = run.paused_in + (await self._due_nodes() if run.unsettled else [])
+        if why := why_stranded(self.workflow, self.graph, run.version, nodes):
             raise Stranded(why)
 
         state = await self._state()
@@ -59,7 +65,10 @@ class Turn:
                 dialect, questions = dialects.read(asked)
                 if len(replies) != len(questions):
                     raise Stranded("Its cards no longer match the question that the graph asks.")
-                answer = dialect.answer(asked, replies)
+                try:
+                    answer = dialect.answer(asked, replies)
+                except NoWayToRefuse:
+                    raise NoWayToRefuse(id) from None
                 try:
                     position = await self._invoke(Command(resume={id: answer}))
                 except ValidationError as invalid:
@@ -99,6 +108,18 @@ class Turn:
             active_run.reset(token)
             await self.active.flush()
         return Position.of(await self._state(), self.workflow.answers)
+
+    async def _due_nodes(self) -> list[str]:
+        """From the checkpoint itself, since a graph's state leaves out nodes that it lacks."""
+        assert isinstance(self.graph.checkpointer, BaseCheckpointSaver)
+        saved = await self.graph.checkpointer.aget_tuple(self.config)
+        if saved is None or saved.metadata.get("signoff_run") != self.view.run.id:
+            return []
+        channels = saved.checkpoint["channel_values"]
+        sent_to = [
+            send.node for send in channels.get("__pregel_tasks", ()) if isinstance(send, Send)
+        ]
+        return sent_to + [name.removeprefix(_EDGE) for name in channels if name.startswith(_EDGE)]
 
     async def _state(self) -> StateSnapshot:
         return await self.graph.aget_state(self.config, subgraphs=True)

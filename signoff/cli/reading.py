@@ -17,6 +17,7 @@ from signoff.store import runs, upkeep, workers
 from signoff.store.database import Database
 from signoff.store.rows import Connection
 from signoff.workflow.clock import now
+from signoff.workflow.masking import masked
 from signoff.workflow.policy import Policy
 from signoff.workflow.values import as_text
 from signoff.workflow.views import RequestView, find_run, view_run, view_runs
@@ -94,7 +95,7 @@ def _reader(url: str) -> Database:
 
 
 def _brief(value: object) -> str:
-    text = json.dumps(value, ensure_ascii=False)
+    text = json.dumps(masked(value), ensure_ascii=False)
     return text if len(text) <= MAX_VALUES_SHOWN else f"{text[:MAX_VALUES_SHOWN]}… (see --json)"
 
 

@@ -36,7 +36,7 @@ async def check_graphs(services: Services) -> list[Finding]:
     ]
     for name, workflow in services.catalog.items():
         try:
-            await workflow.check()
+            await workflow.check(to_run=True)
             async with workflow.open({"configurable": dict(workflow.configurable)}) as graph:
                 stranded += [
                     _stranding(place, why)

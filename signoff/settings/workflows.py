@@ -9,7 +9,9 @@ from signoff.settings.schema import ConfigFile, WorkflowTable, suggestion
 from signoff.workflow.catalog import Workflow
 from signoff.workflow.errors import ConfigError
 from signoff.workflow.graphs.refund.question import REFUND
+from signoff.workflow.masking import secrets_in
 from signoff.workflow.opener import SHIPPED, GraphOpener
+from signoff.workflow.redaction import also_hide
 
 _OURS = ("thread_id", "checkpoint_id", "checkpoint_ns", "checkpoint_map")
 
@@ -44,6 +46,7 @@ def _workflow(name: str, table: WorkflowTable, project: LangGraphJson, folder: P
             raise ConfigError(
                 f"workflows.{name}.configurable.{key} is Signoff's to set. Remove it."
             )
+    also_hide(secrets_in([table.configurable, table.context]))
     given = table.model_fields_set & {"approve_with", "reject_with"}
     return Workflow(
         name,

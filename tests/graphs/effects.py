@@ -1,6 +1,7 @@
 """Graphs that act through `once`. Each call adds a line to the file `calls`."""
 
 import asyncio
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from typing import TypedDict
@@ -62,3 +63,23 @@ def publish_regardless(state):
 
 graph = StateGraph(State).add_node(publish).add_edge(START, "publish")
 regardless = StateGraph(State).add_node(publish_regardless).add_edge(START, "publish_regardless")
+
+
+async def publish_each(state):
+    decision = _decide(state)
+    return {"result": [await once(decision.id, upload, Path(state["folder"]), d) for d in "ab"]}
+
+
+async def publish_and_ask_on(state):
+    with suppress(ConnectionResetError):
+        await once(_decide(state).id, upload, Path(state["folder"]), "one")
+    return {"result": ask("Tell them?").outcome}
+
+
+each, asking_on = (
+    StateGraph(State).add_node("node", node).add_edge(START, "node")
+    for node in (publish_each, publish_and_ask_on)
+)
+spinning = (
+    StateGraph(State).add_node(publish).add_edge(START, "publish").add_edge("publish", "publish")
+)

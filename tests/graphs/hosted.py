@@ -140,3 +140,19 @@ siblings = builder_of(steady, shaky)
 conversation = StateGraph(State, context_schema=Context).add_node(chat).add_edge(START, "chat")
 with_breakpoint = builder.compile(interrupt_before=["ask_payload"])
 endless = builder_of(lambda _: {}, name="spin").add_edge("spin", "spin")
+
+
+class Unstorable:
+    pass
+
+
+def leak(_, config):
+    raise RuntimeError(f"401 for {config['configurable']['api_secret']}")
+
+
+def acting_in(name, act):
+    return builder_of(ask_payload).add_node(name, act).add_edge("ask_payload", name)
+
+
+unstorable = builder_of(lambda _: {"said": [interrupt({"it": Unstorable()})]}, name="ask")
+leaky, mended_and_renamed = acting_in("act", leak), acting_in("act_again", lambda _: {})

@@ -214,8 +214,9 @@ async def test_with_no_way_to_say_no_a_rejection_cancels_the_run_where_it_stands
     await slack.until_told(SAM, "stopped where it stood")
 
 
-async def test_values_that_are_not_json_make_a_card_and_keep_their_approval(shop):
-    await begin(shop, "oddities")
+@pytest.mark.parametrize("graph", ["oddities", "unstorable"])
+async def test_values_that_are_not_json_make_a_card_and_keep_their_approval(shop, graph):
+    await begin(shop, graph)
     card = await shop.next_card()
     await shop.sql("UPDATE runs SET unsettled = true")
 
@@ -253,3 +254,23 @@ async def test_secrets_in_a_payload_reach_no_card_audit_or_status(shop, slack):
     assert "ada" in card.shown and "512" in card.shown
     seen = [slack.calls, await shop.audit("request_opened"), (await shop.status("J1"))["requests"]]
     assert "hunter2" not in str(seen) and "k-123456" not in str(seen)
+
+
+async def test_a_failed_run_hides_configured_secrets_and_strands_if_its_next_node_goes(shop):
+    await begin(shop, "leaky", CHAT, payload="Deploy?")
+    await (await shop.next_card()).click("approve", as_user=PRIYA)
+    assert (await shop.until("J1", "failed"))["error"] == "RuntimeError: 401 for [hidden]"
+
+    await shop.start(config("mended_and_renamed"))
+    await shop.retry("J1")
+
+    assert "'act'" in (await shop.until("J1", "stranded"))["error"]
+
+
+async def test_a_context_that_cannot_work_stops_the_worker_with_its_key(shop):
+    context = 'context = { model = "openai:any", readonly = ["search_*"] }'
+    shop.config_path.write_text(hosting("job", "signoff.agent", context))
+
+    async with shop.services() as services:
+        with pytest.raises(ConfigError, match=r"workflows\.job\.context.*'read_only'"):
+            await services.catalog["job"].check(to_run=True)

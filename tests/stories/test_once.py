@@ -116,3 +116,42 @@ async def test_always_asks_every_time(shop):
         await approved(shop, id)
         await result(shop, id)
     assert calls(shop) == ["one", "one"]
+
+
+async def test_first_only_does_once_what_was_asked_twice_before_either_was_done(shop):
+    await shop.start(EFFECTS + 'ask = "first_only"')
+    for id in ("J1", "J2"):
+        await shop.begin("job", id, {"folder": str(shop.folder), "draft": "one"})
+
+    for card in (await shop.next_card(), await shop.next_card()):
+        await card.click("approve", as_user=PRIYA)
+
+    assert await result(shop, "J1") == await result(shop, "J2") == "one 2030"
+    assert calls(shop) == ["one"]
+
+
+async def test_a_second_call_under_one_name_is_refused_not_taken_for_a_replay(shop):
+    await shop.start(hosting("job", "tests.graphs.effects:each"))
+    await approved(shop)
+    assert "need a name each" in (await shop.until("J1", "failed"))["error"]
+
+
+async def test_a_call_in_doubt_does_not_take_the_next_questions_answer(shop):
+    await shop.start(hosting("job", "tests.graphs.effects:asking_on"))
+    (shop.folder / "break").touch()
+    await approved(shop)
+    await (await shop.next_card()).click("approve", as_user=PRIYA)
+
+    await (await (await (await shop.next_card()).click("respond", as_user=LEE)).form()).submit()
+
+    # The node stopped short of that question, so it is asked afresh.
+    await shop.reject(await shop.next_card())
+    assert await result(shop) == "rejected"
+
+
+async def test_a_loop_that_no_person_is_asked_about_ends(shop):
+    await shop.start(hosting("job", "tests.graphs.effects:spinning") + 'ask = "first_only"')
+    await approved(shop)
+
+    assert "in a row with no person" in (await shop.until("J1", "failed", within=90))["error"]
+    assert calls(shop) == ["one"]

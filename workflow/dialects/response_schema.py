@@ -61,7 +61,15 @@ def _ready_answers(asked: Interruption, *, yes: bool) -> list[Any]:
         if resolved(field, schema).get("type") == "boolean" and not _NEGATIVE.search(name):
             answers.append({name: yes})
     # The config's values serve all of a workflow's interrupts, and may be meant for another.
-    return [each for each in answers if fits(schema, each)]
+    return [each for each in answers if fits(schema, each) and _speaks_to(root, each)]
+
+
+def _speaks_to(root: Schema, answer: Any) -> bool:
+    """Fields with defaults fit any object, and the graph would go ahead on those defaults."""
+    fields = root.get("properties")
+    return not (fields and isinstance(answer, dict)) or (
+        bool(answer) and answer.keys() <= fields.keys()
+    )
 
 
 def _as_fields(schema: Schema) -> dict[str, Any] | None:

@@ -4,7 +4,7 @@ try:
     from signoff.workflow.graphs.agent.nodes import graph
 except ModuleNotFoundError as missing:
     raise ImportError(
-        f"The agent needs {missing.name}. Install its extra: pip install 'signoff[agent]'"
+        f"The agent needs {missing.name}. Install Signoff with its agent extra."
     ) from None
 
 __all__ = ["graph"]

@@ -1,0 +1,21 @@
+import pytest
+
+from signoff.workflow.masking import masked
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"access_tokens": ["hunter2"]},
+        {"auth": "hunter2"},
+        {"body": '{"user": "ada", "password": "hunter2"}'},
+        {"headers": [{"name": "Authorization", "value": "hunter2"}]},
+    ],
+)
+def test_a_secret_is_hidden_however_it_is_keyed(value):
+    assert "hunter2" not in str(masked(value))
+
+
+def test_what_only_names_a_secret_is_shown():
+    value = {"secret_name": "prod-db", "tokenId": "t-12", "secretary": "Ada L", "author": "Ada L"}
+    assert masked(value) == value

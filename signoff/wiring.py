@@ -24,6 +24,7 @@ from signoff.workflow.payments import Provider
 from signoff.workflow.payments.gateway import Gateway
 from signoff.workflow.payments.own import load_provider
 from signoff.workflow.payments.simulated import SimulatedProvider
+from signoff.workflow.policy import Policy
 from signoff.workflow.runs import Change, Runs
 
 # With a worker's runs, listeners and heartbeat, one web and one worker take 19 connections.
@@ -84,7 +85,7 @@ class Services:
 async def open_services(setup: Setup, name: str, patience: float = 30) -> AsyncIterator[Services]:
     config = setup.config
     async with AsyncExitStack() as stack:
-        policy = await _open_policy(stack, setup)
+        policy = await stack.enter_async_context(open_policy(setup.env, config.policy))
         db = Database(setup.database_url, name=name, size=POOL_SIZE, patience=patience)
         await stack.enter_async_context(db)
         load_project_environment(config.project, config.folder)
@@ -113,17 +114,17 @@ async def open_simulated(database_url: str) -> AsyncIterator[SimulatedProvider]:
         yield SimulatedProvider(db)
 
 
-async def _open_policy(stack: AsyncExitStack, setup: Setup) -> LivePolicy:
-    policy, token = setup.config.policy, setup.env.slack_bot_token
-    if token is None or not user_groups_in(policy):
-        return LivePolicy(policy)
+@asynccontextmanager
+async def open_policy(env: Environment, policy: Policy) -> AsyncIterator[LivePolicy]:
+    if env.slack_bot_token is None or not user_groups_in(policy):
+        yield LivePolicy(policy)
+        return
 
     from signoff.bot.client import open_client
     from signoff.bot.people import People
 
-    client = open_client(token.get_secret_value(), setup.env.slack_api_url)
-    people = People(await stack.enter_async_context(client), patience=USER_GROUP_PATIENCE)
-    return LivePolicy(policy, people.members_of)
+    async with open_client(env.slack_bot_token.get_secret_value(), env.slack_api_url) as slack:
+        yield LivePolicy(policy, People(slack, patience=USER_GROUP_PATIENCE).members_of)
 
 
 async def _open_provider(stack: AsyncExitStack, setup: Setup, table: PaymentsTable) -> Provider:

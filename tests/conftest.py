@@ -1,3 +1,4 @@
+import gc
 import os
 from contextlib import AsyncExitStack
 from itertools import count
@@ -26,6 +27,7 @@ settings.load_profile("seeded")
 # A developer's own settings must not reach the tests, or send them anywhere but loopback.
 for name in [*map(str.upper, Environment.model_fields), "HTTP_PROXY", "HTTPS_PROXY"]:
     os.environ.pop(name, None)
+gc.set_threshold(50_000)  # as the command does
 # Hundreds of processes start; let them share compiled modules.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 

@@ -7,25 +7,22 @@ from typing import Annotated, Any
 import typer
 
 from signoff.cli.invocation import AsJson, run, services, show
-from signoff.demo import rulebook
 from signoff.settings.config import Config, read_config
 from signoff.settings.environment import Environment, read_environment
 from signoff.settings.schema import suggestion
 from signoff.store import refunds
 from signoff.store.refunds import Refund
-from signoff.workflow import typed
+from signoff.wiring import open_policy
+from signoff.workflow import rulebook, typed
 from signoff.workflow.amounts import parse_amount, parse_money
 from signoff.workflow.clock import now
 from signoff.workflow.errors import BadInput, ConfigError, Refused
 from signoff.workflow.graphs.refund.question import REFUND, question_about, why_not
-from signoff.workflow.membership import LivePolicy, user_groups_in
 from signoff.workflow.money import Money
 from signoff.workflow.payments import TryLater, UnknownOrder
 from signoff.workflow.policy import USER_GROUP_ID, Policy
 from signoff.workflow.question import Question
 from signoff.workflow.rules import Rule
-
-SLACK_PATIENCE = 10
 
 policy = typer.Typer(no_args_is_help=True)
 
@@ -111,15 +108,8 @@ async def _about_order(name: str, amount: str) -> Question:
 
 
 async def _current(env: Environment, config: Config) -> Policy:
-    if env.slack_bot_token is None or not user_groups_in(config.policy):
-        return config.policy
-
-    from signoff.bot.client import open_client
-    from signoff.bot.people import People
-
-    async with open_client(env.slack_bot_token.get_secret_value(), env.slack_api_url) as slack:
-        people = People(slack, patience=SLACK_PATIENCE)
-        return await LivePolicy(config.policy, people.members_of).current()
+    async with open_policy(env, config.policy) as live:
+        return await live.current()
 
 
 def _explain(policy: Policy, case: Case, config: Config) -> tuple[dict[str, Any], list[str]]:

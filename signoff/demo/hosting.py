@@ -5,6 +5,7 @@ the same code on the demo's settings alone, until they are killed.
 """
 
 import asyncio
+import os
 import socket
 
 import structlog
@@ -21,6 +22,7 @@ log = structlog.get_logger()
 
 
 async def host(verb: str, config: Config) -> None:
+    os.environ["SIGNOFF_CONFIG"] = str(config.path)  # graphs find their own folder by it
     env = Environment()
     setup = Setup(env, made_safe(config), env.secret("DATABASE_URL", "only the demo passes --be"))
     if verb == "worker":

@@ -1,9 +1,9 @@
 """All that one person's page shows, as JSON."""
 
-from signoff.demo import rulebook
 from signoff.demo.slack import BOT_USER_ID, Message, SlackStandIn
 from signoff.demo.slack.records import Json
 from signoff.demo.stage import Stage
+from signoff.workflow import rulebook
 from signoff.workflow.money import Money
 from signoff.workflow.payments.simulated import receipt_id
 

@@ -25,6 +25,7 @@ class Demo:
             stdout=writer,
             stderr=writer,
             start_new_session=True,
+            preexec_fn=_heed_signals,
         )
         os.close(writer)
 
@@ -61,3 +62,9 @@ class Demo:
             more = os.read(self._output, 65536)
         self._read += more
         return bool(more)
+
+
+def _heed_signals():
+    """Under nohup, or in the background, a child would inherit that these are ignored."""
+    for number in (signal.SIGHUP, signal.SIGINT):
+        signal.signal(number, signal.SIG_DFL)

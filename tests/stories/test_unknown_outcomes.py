@@ -148,6 +148,7 @@ async def test_the_question_is_withdrawn_when_the_provider_answers_it(idle_shop,
     await unknown(idle_shop)
     question = await idle_shop.next_card()
 
+    stripe.webhook_url = f"{idle_shop.url}/stripe/events"
     fault.release()
 
     await question.until_it_says("The provider has now said")
@@ -219,7 +220,8 @@ async def test_a_refused_resend_says_nothing_of_the_first_try(idle_shop, stripe)
 async def test_a_refund_settled_by_a_person_is_not_repeated_unseen(
     idle_shop, stripe, button, entry, warning
 ):
-    stripe.faults.server_error("create_refund")
+    stripe.faults.drop("create_refund")
+    stripe.faults.decline("create_refund", "charge_not_refundable")
     await unknown(idle_shop)
     question = await idle_shop.next_card()
     config = idle_shop.config_path.read_text().replace("leads", "renamed")

@@ -1,8 +1,9 @@
 """A run's graph, joined to its thread's checkpoints."""
 
-from collections.abc import Collection, Sequence
+import asyncio
+from collections.abc import Awaitable, Collection, Coroutine, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import ChannelVersions
@@ -17,6 +18,8 @@ from signoff.workflow.catalog import Workflow
 from signoff.workflow.clock import now
 from signoff.workflow.values import as_json
 
+Saved = TypeVar("Saved")
+
 
 class RunSaver(AsyncPostgresSaver):
     """Writes on the connection that holds the thread's lock: to lose one is to lose the other."""
@@ -26,6 +29,16 @@ class RunSaver(AsyncPostgresSaver):
         self._conn = conn
         self._active = active
         self._configured = configured
+        self._saves: set[asyncio.Task[Any]] = set()
+        self._closed = asyncio.Event()
+
+    async def close(self) -> None:
+        """Hand the connection back. After a timeout, LangGraph leaves saves running behind it."""
+        self._closed.set()
+        if self._saves:
+            await asyncio.wait(self._saves)
+        async with self.lock:  # which a read holds
+            pass
 
     async def aput_writes(
         self,
@@ -37,7 +50,8 @@ class RunSaver(AsyncPostgresSaver):
         # A node that is saved as done never runs again, so what it reported is saved first.
         await self._active.flush()
         writes = [(channel, self._storable(channel, value)) for channel, value in writes]
-        await super().aput_writes(config, writes, task_id, task_path)
+        if not self._closed.is_set():
+            await self._whole(super().aput_writes(config, writes, task_id, task_path))
 
     async def aput(
         self, config: RunnableConfig, checkpoint: Any, metadata: Any, new_versions: ChannelVersions
@@ -47,7 +61,21 @@ class RunSaver(AsyncPostgresSaver):
             "configurable": self._without_configured(config["configurable"]),
             "metadata": self._without_configured(config.get("metadata", {})),
         }
-        saved = await super().aput(config, checkpoint, metadata, new_versions)
+        if self._closed.is_set():
+            raise TakenOver
+        return await self._whole(
+            self._end_step(super().aput(config, checkpoint, metadata, new_versions))
+        )
+
+    async def _whole(self, save: Coroutine[Any, Any, Saved]) -> Saved:
+        """A save that was cancelled midway would leave the connection unusable."""
+        task = asyncio.create_task(save)
+        self._saves.add(task)
+        task.add_done_callback(self._saves.discard)
+        return await asyncio.shield(task)
+
+    async def _end_step(self, save: Awaitable[RunnableConfig]) -> RunnableConfig:
+        saved = await save
         async with self.lock:
             run = self._active
             # Between steps is where a cancelled run stops.

@@ -120,6 +120,8 @@ class Runner:
             if not limit.expired():
                 raise
             raise Refused(f"It ran for longer than its timeout of {seconds:g} s.") from None
+        finally:
+            await saver.close()
 
     def _workflow(self, run: Run) -> Workflow:
         if (workflow := self._catalog.get(run.workflow)) is None:

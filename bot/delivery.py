@@ -57,10 +57,12 @@ class Delivery:
             if draft is None:
                 return await messages.release(conn, message, until=until, now=now(), due_at=None)
 
-        posting = Posting(self.db, self.slack, self.people, message, draft, lease.pauses, deadline)
+        posting = Posting(self.db, self.slack, self.people, lease, draft, deadline)
         try:
             async with asyncio.timeout_at(deadline):
                 await posting.bring_level()
+            if posting.is_released:
+                return False
             message = replace(posting.message, failures=0, error=None)
             due_at = message.doubt_until
         except Paused as paused:

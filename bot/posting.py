@@ -16,6 +16,7 @@ from signoff.bot.markup import NO_PREVIEWS
 from signoff.bot.people import People
 from signoff.store import messages
 from signoff.store.database import Database
+from signoff.store.messages import Lease
 from signoff.store.records import Message
 from signoff.workflow.clock import now
 from signoff.workflow.policy import USER_ID
@@ -40,12 +41,16 @@ class Posting:
     db: Database
     slack: AsyncWebClient
     people: People
-    message: Message
+    lease: Lease
     draft: Draft
-    pauses: Mapping[str, datetime]
     deadline: float
+    message: Message = field(init=False)
+    is_released: bool = field(default=False, init=False)
     method: str = "auth.test"  # of the latest call
     _first_post: bool = field(default=False, init=False)
+
+    def __post_init__(self) -> None:
+        self.message = self.lease.message
 
     async def bring_level(self) -> None:
         doubt_until = self.message.doubt_until
@@ -71,8 +76,9 @@ class Posting:
     async def _post(self) -> None:
         self._about_to("chat.postMessage")
         earlier_intent = self.message.intent_at
-        async with self.db.connection() as conn:
-            await messages.intend(conn, self.message.id, self.draft.channel, now())
+        if self.draft.channel != self.lease.may_post_to:
+            async with self.db.connection() as conn:
+                await messages.intend(conn, self.message.id, self.draft.channel, now())
         self.message = replace(self.message, intent_at=earlier_intent or now())
         self._first_post = earlier_intent is None
         self._about_to("chat.postMessage")
@@ -84,13 +90,25 @@ class Posting:
             **self._arguments,
         )
         self._first_post = False
-        await self._adopt([(posted["channel"], posted["ts"])])
+        channel, ts = posted["channel"], posted["ts"]
+        if earlier_intent is None and await self._release_at(channel, ts):
+            return
+        await self._adopt([(channel, ts)])
         self.message = replace(
             self.message,
             drawn=self._digest if self.message.ts else None,
             intent_at=earlier_intent,
             doubt_until=now() + DOUBT if earlier_intent else None,
         )
+
+    async def _release_at(self, channel: str, ts: str) -> bool:
+        """Most posts are a draw's only call, and go well. One commit then ends the draw."""
+        placed = replace(self.message, channel=channel, ts=ts, drawn=self._digest)
+        async with self.db.connection() as conn:
+            self.is_released = await messages.place_and_release(
+                conn, placed, until=self.lease.until
+            )
+        return self.is_released
 
     async def _update(self) -> None:
         channel, ts = self.message.channel, self.message.ts
@@ -152,8 +170,8 @@ class Posting:
                     raise
 
     def _about_to(self, method: str) -> None:
-        if method in self.pauses:
-            raise Paused(self.pauses[method])
+        if method in self.lease.pauses:
+            raise Paused(self.lease.pauses[method])
         self.method = method
         # A process that was frozen wakes with a stale draft, before its timers have fired.
         if asyncio.get_running_loop().time() >= self.deadline:

@@ -6,22 +6,24 @@ from typing import Any
 from psycopg.types.json import Json
 
 from signoff.store.records import Attempt, AttemptOutcome
-from signoff.store.rows import Connection, fetch_all
+from signoff.store.rows import Connection, fetch_all, fetch_value
 
 _KEY_LOCKS = 0x4B455953
 
 
 async def add(conn: Connection, attempt: Attempt) -> bool:
     """Claim the attempt. False means that someone else has, and the call is theirs to make."""
-    cursor = await conn.execute(
+    added = await fetch_value(
+        conn,
         """
         INSERT INTO effect_attempts (decision_id, name, number, started_at)
         VALUES (%(decision_id)s, %(name)s, %(number)s, %(started_at)s)
         ON CONFLICT ON CONSTRAINT one_claim_per_attempt DO NOTHING
+        RETURNING true
         """,
         vars(attempt),
     )
-    return cursor.rowcount == 1
+    return bool(added)
 
 
 async def end(

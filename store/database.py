@@ -130,6 +130,8 @@ async def _prepare(conn: Connection, *, statement_seconds: float) -> None:
         SELECT set_config('search_path', %(schema)s, false),
                set_config('timezone', 'UTC', false),
                set_config('jit', 'off', false),
+               -- By default a small table is read whole, by a plan that is kept as it grows.
+               set_config('random_page_cost', '1.1', false),
                set_config('default_transaction_isolation', 'read committed', false),
                set_config('statement_timeout', %(statement)s, false),
                set_config('idle_in_transaction_session_timeout', %(idle)s, false)

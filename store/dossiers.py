@@ -1,12 +1,13 @@
 """Requests with all that hangs on them, in one statement."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
+from signoff.store.pipeline import Rows
 from signoff.store.records import AttemptOutcome, DecisionRecord, Message, Request, Run, Vote
-from signoff.store.rows import Connection, columns, take
-from signoff.store.script import Statement
+from signoff.store.rows import Connection, columns, fetch_rows, take
 
 _QUERY = f"""
     SELECT {columns(Request, "requests")}, {columns(DecisionRecord, "decisions")},
@@ -39,8 +40,8 @@ class Dossier:
 
 async def of_runs(conn: Connection, run_ids: Sequence[str]) -> list[Dossier]:
     """Oldest first."""
-    cursor = await conn.execute(_QUERY.format(runs="ANY(%s)"), [list(run_ids)])
-    return [_dossier(iter(row)) for row in await cursor.fetchall()]
+    rows = await fetch_rows(conn, _query("ANY(%(ids)s)"), {"ids": list(run_ids)})
+    return [_dossier(iter(row)) for row in rows]
 
 
 async def with_run(conn: Connection, id: str, *, lock: bool) -> tuple[Run, list[Dossier]]:
@@ -57,9 +58,11 @@ async def with_run_of(
     )
 
 
-async def after(conn: Connection, first: Statement, run: str) -> tuple[list[Any], list[Dossier]]:
-    """A statement's rows and then a run's dossiers. `run` is SQL over the same parameters."""
-    rows, asked = await conn.both(first, (_QUERY.format(runs=run), first[1]))
+async def after(
+    conn: Connection, queries: Sequence[str], run: str, params: Mapping[str, Any]
+) -> tuple[Rows, list[Dossier]]:
+    """The last query's rows, and then a run's dossiers. `run` is SQL over the same parameters."""
+    *_, rows, asked = await conn.send(*((query, params) for query in (*queries, _query(run))))
     return rows, [_dossier(iter(row)) for row in asked]
 
 
@@ -72,8 +75,13 @@ async def _with_run(
     conn: Connection, run: str, id: str, lock: bool
 ) -> tuple[Run, list[Dossier]] | None:
     query = f"SELECT {columns(Run)} FROM runs WHERE id = {run}" + " FOR NO KEY UPDATE" * lock
-    rows, asked = await after(conn, (query, {"id": id}), run)
+    rows, asked = await after(conn, [query], run, {"id": id})
     return (Run(*rows[0]), asked) if rows else None
+
+
+@cache
+def _query(runs: str) -> str:
+    return _QUERY.format(runs=runs)
 
 
 def _dossier(row: Iterator[Any]) -> Dossier:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from signoff.store.rows import Connection, fetch_all, fetch_value
+from signoff.store.pipeline import Statement
+from signoff.store.rows import Connection, fetch_all, fetch_rows
 
 
 @dataclass(frozen=True)
@@ -19,10 +20,9 @@ class Event:
     detail: dict[str, Any]
 
 
-async def add_nodes(conn: Connection, run_id: str, nodes: Sequence[str], now: datetime) -> int:
-    """Returns the run's turn. Ids are drawn under the run's lock, so they commit in order."""
-    turn = await fetch_value(
-        conn,
+def adding_nodes(run_id: str, nodes: Sequence[str], now: datetime) -> Statement:
+    """It gives the run's turn. Ids are drawn under the run's lock, so they commit in order."""
+    return (
         """
         WITH run AS (SELECT id, turn FROM runs WHERE id = %(run_id)s FOR NO KEY UPDATE),
              added AS (INSERT INTO node_events (run_id, node, at)
@@ -31,7 +31,6 @@ async def add_nodes(conn: Connection, run_id: str, nodes: Sequence[str], now: da
         """,
         {"run_id": run_id, "nodes": list(nodes), "now": now},
     )
-    return int(turn)
 
 
 async def after(conn: Connection, run_id: str, last_id: int, limit: int) -> list[Event]:
@@ -53,7 +52,8 @@ async def after(conn: Connection, run_id: str, last_id: int, limit: int) -> list
 
 async def newest(conn: Connection, run_ids: Collection[str]) -> dict[str, int]:
     """The id of each run's last event."""
-    cursor = await conn.execute(
+    rows = await fetch_rows(
+        conn,
         """
         SELECT run, greatest((SELECT max(id) FROM audit WHERE run_id = run),
                              (SELECT max(id) FROM node_events WHERE run_id = run), 0)
@@ -61,4 +61,4 @@ async def newest(conn: Connection, run_ids: Collection[str]) -> dict[str, int]:
         """,
         {"ids": list(run_ids)},
     )
-    return dict(await cursor.fetchall())
+    return dict(rows)

@@ -1,6 +1,6 @@
 """The outbox: what Slack should show, and how far each message has got."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from signoff.store import dossiers, nudges
@@ -32,6 +32,8 @@ class Lease:
     run: Run
     asked: list[Dossier]  # the run's
     pauses: dict[str, datetime]  # the methods that Slack has told us to leave alone, and until when
+    until: datetime
+    may_post_to: str | None  # taking the lease has recorded that a first post may exist there
 
 
 async def add(conn: Connection, message: Message, now: datetime) -> None:
@@ -107,9 +109,12 @@ async def lease(
 
     A lease that was never released belongs to a draw that may still have a call in the air.
     """
-    take_it = """
+    is_first = "ts IS NULL AND intent_at IS NULL AND recipient IS NOT NULL"
+    take_it = f"""
         UPDATE messages
         SET leased_by = %(holder)s, leased_until = %(until)s,
+            intent_at = CASE WHEN {is_first} THEN %(now)s ELSE intent_at END,
+            channel = CASE WHEN {is_first} THEN recipient ELSE channel END,
             drawn = CASE WHEN leased_by IS NULL THEN drawn END,
             doubt_until = CASE WHEN leased_by IS NULL THEN doubt_until ELSE %(until)s END
         WHERE id = %(id)s AND due_at <= %(now)s
@@ -123,15 +128,16 @@ async def lease(
     """
     params = {"id": id, "holder": holder, "now": now, "until": until}
     its_run = "(SELECT run_id FROM messages WHERE id = %(id)s)"
-    async with conn.together() as script:
-        script.add([(take_it, params)])
-        rows, asked = await dossiers.after(conn, (read_it, params), its_run)
+    rows, asked = await dossiers.after(conn, [take_it, read_it], its_run, params)
     if not rows:
         return None
     row = iter(rows[0])
     message, run = take(Message, row), take(Run, row)
     assert message and run
-    return Lease(message, run, asked, {method: until for *_, method, until in rows if method})
+    pauses = {method: until for *_, method, until in rows if method}
+    if message.intent_at != now:
+        return Lease(message, run, asked, pauses, until, None)
+    return Lease(replace(message, intent_at=None), run, asked, pauses, until, message.channel)
 
 
 async def intend(conn: Connection, id: str, channel: str | None, now: datetime) -> None:
@@ -147,14 +153,33 @@ async def intend(conn: Connection, id: str, channel: str | None, now: datetime) 
 
 async def place(conn: Connection, id: str, channel: str, ts: str) -> bool:
     """Store where the message is. False means that another post of it was stored first."""
-    cursor = await conn.execute(
+    stored = await fetch_value(
+        conn,
         """
         UPDATE messages SET channel = %(channel)s, ts = %(ts)s
         WHERE id = %(id)s AND (ts IS NULL OR ts = %(ts)s)
+        RETURNING true
         """,
         {"id": id, "channel": channel, "ts": ts},
     )
-    return cursor.rowcount == 1
+    return bool(stored)
+
+
+async def place_and_release(conn: Connection, message: Message, *, until: datetime) -> bool:
+    """Both at once, for a first post. False means that the row has moved, and nothing was done."""
+    done = await fetch_value(
+        conn,
+        """
+        UPDATE messages
+        SET channel = %(channel)s, ts = %(ts)s, drawn = %(drawn)s, intent_at = NULL, failures = 0,
+            error = NULL, due_at = NULL, leased_by = NULL, leased_until = NULL
+        WHERE id = %(id)s AND leased_until = %(until)s AND changes = %(changes)s
+          AND ts IS NULL AND doubt_until IS NULL
+        RETURNING true
+        """,
+        vars(message) | {"until": until},
+    )
+    return bool(done)
 
 
 async def displace(conn: Connection, id: str, ts: str) -> None:

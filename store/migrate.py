@@ -1,6 +1,7 @@
 """Brings the `signoff` schema up to date: LangGraph's tables, and ours."""
 
 import asyncio
+from functools import cache
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 
@@ -66,6 +67,7 @@ async def _create_ledger(conn: Connection) -> None:
     )
 
 
+@cache
 def _scripts() -> dict[str, Traversable]:
     found = sorted((files("signoff.store") / "migrations").iterdir(), key=lambda each: each.name)
     return {script.name: script for script in found if script.name.endswith(".sql")}

@@ -76,7 +76,7 @@ async def get(conn: Connection, run_id: str) -> Refund:
 
 async def with_requests(conn: Connection, run_id: str) -> tuple[Refund, list[Dossier]]:
     query = f"SELECT {columns(Refund)} FROM refunds WHERE run_id = %(id)s"
-    (row,), asked = await dossiers.after(conn, (query, {"id": run_id}), "%(id)s")
+    (row,), asked = await dossiers.after(conn, [query], "%(id)s", {"id": run_id})
     return Refund(*row), asked
 
 
@@ -131,14 +131,25 @@ async def lock_order(conn: Connection, order_id: str) -> None:
 
 
 async def save(conn: Connection, refund: Refund) -> None:
-    """Write back a refund whose run this transaction has locked."""
+    """Write back how a refund stands. This transaction has locked its run."""
     await conn.write(
         """
         UPDATE refunds SET amount_minor = %(amount_minor)s, status = %(status)s,
-                           order_shown = %(order_shown)s, order_before = %(order_before)s,
                            decision_id = %(decision_id)s, request_id = %(request_id)s,
-                           receipt = %(receipt)s, question = %(question)s, reopened = %(reopened)s,
+                           receipt = %(receipt)s, reopened = %(reopened)s,
                            moved_at = %(moved_at)s, look_at = %(look_at)s, looks = %(looks)s
+        WHERE run_id = %(run_id)s
+        """,
+        vars(refund),
+    )
+
+
+async def save_shown(conn: Connection, refund: Refund) -> None:
+    """Write back what its card shows, which is large and seldom changes."""
+    await conn.write(
+        """
+        UPDATE refunds SET order_shown = %(order_shown)s, order_before = %(order_before)s,
+                           question = %(question)s
         WHERE run_id = %(run_id)s
         """,
         _params(refund),

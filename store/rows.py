@@ -11,9 +11,8 @@ from functools import cache
 from itertools import islice
 from typing import Any, TypeVar
 
-from psycopg.rows import class_row
-
 from signoff.store.connection import Connection as Connection
+from signoff.store.pipeline import Rows
 
 Record = TypeVar("Record")
 
@@ -27,12 +26,17 @@ class Search:
     taken: list[str]
 
 
+async def fetch_rows(conn: Connection, query: str, params: Mapping[str, Any]) -> Rows:
+    (rows,) = await conn.send((query, params))
+    return rows
+
+
 async def fetch_all(
     conn: Connection, record: type[Record], query: str, params: Mapping[str, Any]
 ) -> list[Record]:
-    async with conn.cursor(row_factory=class_row(record)) as cursor:
-        await cursor.execute(query.replace("{columns}", columns(record)), params)  # type: ignore[arg-type]
-        return await cursor.fetchall()
+    """The query gives the record's fields, in their order."""
+    query = query.replace("{columns}", columns(record))  # type: ignore[arg-type]
+    return [record(*row) for row in await fetch_rows(conn, query, params)]
 
 
 async def fetch_optional(
@@ -51,8 +55,7 @@ async def fetch_one(
 
 async def fetch_values(conn: Connection, query: str, params: Mapping[str, Any]) -> list[Any]:
     """The first column of every row."""
-    cursor = await conn.execute(query, params)
-    return [row[0] for row in await cursor.fetchall()]
+    return [row[0] for row in await fetch_rows(conn, query, params)]
 
 
 async def fetch_value(conn: Connection, query: str, params: Mapping[str, Any]) -> Any:

@@ -195,8 +195,10 @@ async def set_report(conn: Connection, id: str, report: str) -> None:
 
 
 async def try_lock_thread(conn: Connection, thread: str) -> bool:
-    query = "SELECT pg_try_advisory_lock(%(kind)s, hashtext(%(thread)s))"
-    return bool(await fetch_value(conn, query, {"kind": THREAD_LOCKS, "thread": thread}))
+    """For finding a pooler out. It prepares nothing, since behind one that would fail first."""
+    query = "SELECT pg_try_advisory_lock(%s, hashtext(%s))"
+    cursor = await conn.execute(query, [THREAD_LOCKS, thread], prepare=False)
+    return await cursor.fetchone() == (True,)
 
 
 async def try_lock_thread_if_due(conn: Connection, id: str) -> bool | None:
@@ -213,7 +215,7 @@ async def try_lock_thread_if_due(conn: Connection, id: str) -> bool | None:
 
 
 async def unlock_threads(conn: Connection) -> None:
-    await conn.execute("SELECT pg_advisory_unlock_all()")
+    await conn.write("SELECT pg_advisory_unlock_all()", None)
 
 
 async def due(conn: Connection, search: Search) -> list[str]:

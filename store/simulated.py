@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from signoff.store.rows import Connection, fetch_all, fetch_one, fetch_optional
+from signoff.store.rows import Connection, fetch_all, fetch_one, fetch_optional, fetch_value
 
 
 @dataclass(frozen=True)
@@ -82,5 +82,5 @@ async def arm_fault(conn: Connection, name: str) -> None:
 
 async def spend_fault(conn: Connection, name: str) -> bool:
     """Whether the fault was armed. It no longer is."""
-    query = "DELETE FROM signoff_sim.faults WHERE name = %(name)s"
-    return (await conn.execute(query, {"name": name})).rowcount == 1
+    query = "DELETE FROM signoff_sim.faults WHERE name = %(name)s RETURNING true"
+    return bool(await fetch_value(conn, query, {"name": name}))

@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Any
 
-from signoff.store.rows import Connection, fetch_all
+from signoff.store.rows import Connection, fetch_all, fetch_rows
 
 PAGE_SIZE = 1000
 
@@ -57,7 +57,7 @@ class Linked:
 async def page_starts(conn: Connection, selection: Selection) -> range:
     """The first id of each page. They are fixed now, so a busy trail cannot outrun its reader."""
     query = f"SELECT min(id), max(id) FROM audit WHERE {_SELECTED}"
-    first, last = await (await conn.execute(query, asdict(selection))).fetchone() or (None, None)
+    ((first, last),) = await fetch_rows(conn, query, asdict(selection))
     return range(first, last + 1, PAGE_SIZE) if first and last else range(0)
 
 
@@ -107,11 +107,12 @@ async def _link(conn: Connection, entries: list[Entry]) -> list[Linked]:
 
 async def _requests_behind(conn: Connection, entries: list[Entry]) -> dict[str | None, str]:
     """Request ids by decision id, since an effect names only its decision."""
-    cursor = await conn.execute(
+    rows = await fetch_rows(
+        conn,
         f"SELECT decision_id, request_id FROM {_OF_RUNS} WHERE event = 'decided'",
         {"runs": _distinct(entry.run_id for entry in entries if entry.decision_id)},
     )
-    return dict(await cursor.fetchall())
+    return dict(rows)
 
 
 def _distinct(ids: Iterable[str | None]) -> list[str]:

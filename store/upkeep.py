@@ -85,7 +85,7 @@ async def prune(conn: Connection, seqs: Sequence[int], before: datetime) -> int:
     """Delete these runs' checkpoints and node events. Returns how many runs that was."""
     params = {"seqs": list(seqs), "before": before, "kind": NEW_RUN_LOCKS}
     # A turn that is added to a thread now comes wholly before this, or wholly after.
-    await conn.execute(
+    await conn.write(
         """
         SELECT pg_advisory_xact_lock(%(kind)s, hashtext(folded_thread)) FROM runs
         WHERE seq = ANY(%(seqs)s) ORDER BY seq

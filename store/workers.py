@@ -9,7 +9,7 @@ _SWEEP_LOCK = 0x5357454550
 
 
 async def beat(conn: Connection, name: str) -> None:
-    await conn.execute(
+    await conn.write(
         """
         INSERT INTO workers (name, seen_at) VALUES (%(name)s, now())
         ON CONFLICT (name) DO UPDATE SET seen_at = now()
@@ -19,7 +19,7 @@ async def beat(conn: Connection, name: str) -> None:
 
 
 async def leave(conn: Connection, name: str) -> None:
-    await conn.execute("DELETE FROM workers WHERE name = %(name)s", {"name": name})
+    await conn.write("DELETE FROM workers WHERE name = %(name)s", {"name": name})
 
 
 async def alive(conn: Connection) -> list[str]:
@@ -53,7 +53,7 @@ async def cut_off_silent(conn: Connection) -> list[str]:
         {"silence": SILENCE},
     )
     if silent:
-        await conn.execute(
+        await conn.write(
             """
             SELECT pg_terminate_backend(pid) FROM pg_stat_activity
             WHERE application_name = ANY(%(silent)s) AND datname = current_database()

@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager
 from contextvars import ContextVar
@@ -41,7 +41,7 @@ class ActiveRun:
         self.effect_locks: dict[tuple[str, str], asyncio.Lock] = defaultdict(asyncio.Lock)
         self.effects_done: dict[tuple[str, str], str] = {}
         self._loop, self._loop_thread = asyncio.get_running_loop(), threading.get_ident()
-        self._done: list[str] = []
+        self._done = deque[str]()
         self._writes: dict[tuple[str, str | None], Write] = {}
         self._flushing = asyncio.Lock()
 
@@ -63,13 +63,14 @@ class ActiveRun:
             raise RuntimeError("In an async node, use `await once(...)` and not once.sync.")
         return asyncio.run_coroutine_threadsafe(work(*args), self._loop).result()
 
-    def note_done(self, update: Any) -> None:
-        self._done += [node for node in update or () if not node.startswith("__")]
+    def note_done(self, node: str) -> None:
+        """From any thread."""
+        if not node.startswith("__"):
+            self._done.append(node)
 
     def take_done(self) -> list[str]:
         """The nodes that have ended since this was last asked."""
-        done, self._done = self._done, []
-        return done
+        return [self._done.popleft() for _ in range(len(self._done))]
 
     def report(self, text: str, decision_id: str | None) -> None:
         async def write(conn: Connection) -> None:

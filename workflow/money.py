@@ -19,6 +19,7 @@ def decimals(currency: str) -> int:
     return _DECIMALS.get(currency, 2)
 
 
+@cache
 def symbol(currency: str) -> str:
     sign = get_currency_symbol(currency, locale="en")
     # "Cg.5" would read as a half, and "F CFA" as two words.

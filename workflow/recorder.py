@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from langgraph.checkpoint.base import CheckpointTuple
+from langgraph.checkpoint.base import CheckpointTuple, copy_checkpoint
 from langgraph.checkpoint.postgres import PostgresSaver
 from psycopg.rows import DictRow
 
-from signoff.store.script import Params, Statement
+from signoff.store.pipeline import Params, Statement
 
 
 class Recorder(PostgresSaver):
@@ -23,7 +23,9 @@ class Recorder(PostgresSaver):
         return taken
 
     def read(self, row: DictRow) -> CheckpointTuple:
-        return self._load_checkpoint_tuple(row)
+        """LangGraph changes the checkpoint that it is given, and the row may be read again."""
+        saved = self._load_checkpoint_tuple(row)
+        return saved._replace(checkpoint=copy_checkpoint(saved.checkpoint))
 
     def execute(self, query: str, params: Params) -> None:
         self._recorded.append((query, params))

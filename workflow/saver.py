@@ -12,8 +12,8 @@ from langgraph.checkpoint.postgres.aio import AsyncPostgresSaver
 from psycopg.rows import DictRow
 
 from signoff.store import events
+from signoff.store.pipeline import Statement
 from signoff.store.rows import Connection
-from signoff.store.script import Statement
 from signoff.workflow.active import ActiveRun, TakenOver
 from signoff.workflow.clock import now
 from signoff.workflow.recorder import Recorder
@@ -37,6 +37,9 @@ class RunSaver(AsyncPostgresSaver):
         self._sent = asyncio.Event()
         self._saves: set[asyncio.Task[None]] = set()
         self._is_closed = False
+        self._has_written = False
+        self._last_row: DictRow | None = None
+        self._first_row: DictRow | None = None
 
     async def close(self) -> None:
         """Hand the connection back. After a timeout, LangGraph leaves saves running behind it."""
@@ -46,11 +49,20 @@ class RunSaver(AsyncPostgresSaver):
         await self._send()
 
     async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
+        """A turn looks at where its thread stands, and then resumes it. One read serves both."""
         if self._writes:
             await self._whole(self._send())
-        return await super().aget_tuple(config)
+        wanted = config["configurable"]
+        if self._has_written or wanted.get("checkpoint_ns") or wanted.get("checkpoint_id"):
+            return await super().aget_tuple(config)
+        if self._first_row:
+            return self._recorder.read(self._first_row)
+        if saved := await super().aget_tuple(config):
+            self._first_row = self._last_row
+        return saved
 
     async def _load_checkpoint_tuple(self, value: DictRow) -> CheckpointTuple:
+        self._last_row = value
         return self._recorder.read(value)  # the same, without the cost of a thread
 
     async def aput_writes(
@@ -103,13 +115,15 @@ class RunSaver(AsyncPostgresSaver):
         """With the writes that are waiting, in one round trip and one commit."""
         run, turn = self._active, self._active.turn
         async with self.lock:  # which a read holds too
+            self._has_written = True
             writes, self._writes = self._writes, []
             sent, self._sent = self._sent, asyncio.Event()
             try:
-                async with self._conn.together() as script:
-                    script.add([*writes, *checkpoint])
-                    if checkpoint:
-                        turn = await events.add_nodes(self._conn, run.id, run.take_done(), now())
+                if checkpoint:
+                    nodes = events.adding_nodes(run.id, run.take_done(), now())
+                    *_, ((turn,),) = await self._conn.send(*writes, *checkpoint, nodes)
+                elif writes:
+                    await self._conn.send(*writes)
             except Exception:
                 if checkpoint:  # it may be at fault alone, and the nodes must not run again for it
                     self._writes[:0] = writes

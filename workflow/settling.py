@@ -117,7 +117,7 @@ class Settlement:
         if view.run.turn != self.began.turn:
             raise TakenOver
         if done := self.active.take_done():
-            await events.add_nodes(self.conn, view.run.id, done, now())
+            await self.conn.write(*events.adding_nodes(view.run.id, done, now()))
         return view
 
     async def _review_requests(self, view: RunView, position: Position) -> list[RequestView]:

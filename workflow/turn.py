@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Sequence
-from contextlib import aclosing
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -25,6 +24,8 @@ from signoff.workflow.views import RunView
 Graph = Pregel[Any, Any, Any, Any]
 
 _EDGE = "branch:to:"  # how LangGraph names the channel that triggers a node
+# LangGraph calls this with each node's name, in subgraphs too. A stream costs a fifth more.
+_ON_NODE_END = "__pregel_node_finished"
 
 
 class Stranded(Exception):
@@ -92,21 +93,17 @@ class Turn:
         return replace(position, turned_down=turned_down)
 
     async def _invoke(self, input: Any) -> Position:
-        context = self.workflow.context
+        context, hooks = self.workflow.context, {_ON_NODE_END: self.active.note_done}
         token = active_run.set(self.active)
         try:
-            updates = self.graph.astream(
+            await self.graph.ainvoke(  # type: ignore[call-overload]
                 input,
-                self.config,
+                self.config | {"configurable": self.config["configurable"] | hooks},
                 context=copy.deepcopy(context) if isinstance(context, dict) else context,
-                stream_mode="updates",
-                subgraphs=True,
+                stream_mode=[],  # it takes a list, as astream does, though its signature says not
                 durability="sync",
                 control=self.control,
             )
-            async with aclosing(updates):  # type: ignore[type-var]
-                async for _, update in updates:
-                    self.active.note_done(update)
         finally:
             active_run.reset(token)
             await self.active.flush()

@@ -42,7 +42,7 @@ async def _prune(before: datetime, dry_run: bool) -> int:
         with Progress(console=console, disable=not console.is_terminal) as progress:
             bar = progress.add_task("Pruning", total=total)
             while batch := await upkeep.prunable(conn, before, batch[-1], BATCH):
-                async with conn.transaction():
+                async with conn.atomic():
                     pruned += await upkeep.prune(conn, batch, before)
                 progress.advance(bar, len(batch))
         return pruned

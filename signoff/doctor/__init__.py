@@ -37,13 +37,19 @@ async def examine(database_url: Callable[[Environment], str]) -> list[Finding]:
 
 async def _check_installation(setup: Setup, findings: list[Finding]) -> None:
     findings += await check_locks(setup.database_url)
+    if _has_failed(findings):
+        return
     async with await connect(setup.database_url) as conn:
         if not setup.env.database_url:
             await migrate.migrate(conn)  # as any command does to the local database
         findings += await check_migrations(conn)
-        if findings[-1].level == "failure":
+        if _has_failed(findings):
             return
         findings += await check_work(conn, has_slack=setup.env.slack_bot_token is not None)
     async with open_services(setup, "signoff doctor") as services:
         findings += await check_provider(services)
         findings += await check_graphs(services)
+
+
+def _has_failed(findings: list[Finding]) -> bool:
+    return findings[-1].level == "failure"

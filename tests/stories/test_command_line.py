@@ -48,8 +48,7 @@ def test_the_whole_story_runs_with_no_worker_no_slack_and_no_database_url(home, 
         (0, ["load"]),
         (1, ["approve"]),
         (2, ["pay"]),
-        (3, ["finish"]),
-        (4, []),
+        (3, []),
     ]
     assert steps[-1]["values"] == run["graph_values"]
     assert "already approved" in signoff("approve", "T17", "--as", "U0LEAD1")

@@ -1,16 +1,21 @@
 """Writes that are queued behave as if each had been sent by itself."""
 
+import asyncio
 from datetime import timedelta
 
 import psycopg
 import pytest
 from psycopg.types.json import Json
 
-from signoff.store.database import Database
-from signoff.store.rows import fetch_value, fetch_values
+from signoff.store import runs
+from signoff.store.database import Database, DatabaseUnavailable, connect
+from signoff.store.rows import fetch_rows, fetch_value, fetch_values
+from signoff.workflow.clock import now
+from tests.waiting import eventually
 
 ADD = "INSERT INTO notes (text, bytes, json) VALUES (%(text)s, %(bytes)s, %(json)s)"
 TEXTS = "SELECT text FROM notes ORDER BY text"
+BLOCKED = "SELECT pid FROM pg_stat_activity WHERE pg_backend_pid() = ANY(pg_blocking_pids(pid))"
 
 
 def note(text):
@@ -56,13 +61,59 @@ async def test_a_fault_undoes_the_whole_transaction_and_spoils_no_later_one(db):
     assert texts == list("abcdefg")
 
 
-async def test_a_large_value_is_not_kept_with_the_statements_that_it_travelled_with(db):
+async def test_values_are_no_part_of_the_statement_that_postgres_shows_and_logs(db):
+    query = "SELECT current_query(), %(text)s::text"
+
     async with db.transaction() as conn:
-        await conn.write(ADD, note("small") | {"bytes": bytes(1_000_000)})
+        ((shown, said),) = await fetch_rows(conn, query, {"text": "Finch & Oak"})
+
+    assert said == "Finch & Oak" and "Finch" not in shown
+
+
+async def test_more_than_a_socket_holds_can_travel_both_ways_at_once(db):
+    echo = ("SELECT %(bytes)s::bytea", {"bytes": bytes(range(256)) * 8_000})
 
     async with db.connection() as conn:
-        kept = "SELECT sum(length(statement)) FROM pg_prepared_statements"
-        assert await fetch_value(conn, kept, {}) < 10_000
+        answers = await asyncio.wait_for(conn.send(*[echo] * 10), 30)
+
+    assert answers == [[(echo[1]["bytes"],)]] * 10
+
+
+@pytest.mark.parametrize("fault", [asyncio.CancelledError, DatabaseUnavailable])
+async def test_a_transaction_that_is_stopped_midway_leaves_nothing(db, database_url, fault):
+    async def add_two():
+        async with db.transaction() as conn:
+            await conn.write(ADD, note("first"))
+            await conn.write("SELECT pg_advisory_xact_lock(%(key)s)", {"key": 1})
+            await conn.write(ADD, note("second"))
+
+    async with await connect(database_url) as other:
+        await other.execute("SELECT pg_advisory_lock(1)")
+        adding = asyncio.create_task(add_two())
+        pid = await eventually(lambda: fetch_value(other, BLOCKED, {}))
+        if fault is DatabaseUnavailable:
+            await other.execute("SELECT pg_terminate_backend(%s, 5000)", [pid])
+        else:
+            adding.cancel()
+        with pytest.raises(fault, match="administrator" if fault is DatabaseUnavailable else None):
+            await adding
+
+    async with db.transaction() as conn:
+        await conn.write(ADD, note("later"))
+        assert await fetch_values(conn, TEXTS, {}) == ["later"]
+
+
+async def test_a_small_table_is_read_by_its_index_since_the_plan_is_kept_as_it_grows(db):
+    scans = "SELECT seq_scan FROM pg_stat_xact_user_tables WHERE relname = 'runs'"
+    async with db.transaction() as conn:
+        for id in map(str, range(100)):
+            await runs.add(conn, id=id, thread=id, workflow="job", input={}, by=None, now=now())
+        await conn.execute("ANALYZE runs")
+        before = await fetch_value(conn, scans, {})
+
+        await runs.get(conn, "7")
+
+        assert await fetch_value(conn, scans, {}) == before
 
 
 async def test_a_duration_keeps_its_type(db):

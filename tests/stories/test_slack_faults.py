@@ -52,6 +52,24 @@ async def test_a_direct_message_whose_reply_was_lost_is_not_sent_twice(shop, sla
     assert len(slack.messages(SAM)) == 1
 
 
+async def test_a_direct_message_whose_worker_died_just_after_it_is_not_sent_twice(idle_shop, slack):
+    shop = idle_shop
+    await shop.start_web()
+    (worker,) = await shop.spawn("worker")
+    card = await shop.ask()
+    with slack.faults.hold(
+        "chat.postMessage", after_commit=True, when=lambda args: args["channel"] == SAM
+    ) as posted:
+        await card.click("approve", as_user=PRIYA)
+        await posted.arrived()
+        await worker.kill()
+
+    await shop.start_worker()
+
+    await eventually(lambda: shop.sql("SELECT id FROM messages WHERE kind = 'result' AND ts > ''"))
+    assert len(slack.messages(SAM)) == 1
+
+
 async def test_a_post_that_lands_after_its_replacement_is_deleted(idle_shop, slack):
     await idle_shop.start_web()
     (worker,) = await idle_shop.spawn("worker")

@@ -1,4 +1,4 @@
-"""load -> approve -> pay -> finish, and back to load if the order changes under an approval.
+"""load -> approve -> pay or finish, and back to load if the order changes under an approval.
 
 The state holds no figures. They are in the refund's row and on the request that was approved,
 where a stale checkpoint cannot contradict them.
@@ -35,7 +35,7 @@ async def load(state: RefundState, runtime: Runtime[Gateway]) -> Command[Any]:
     async with this_run().db.connection() as conn:
         refund = await refunds.get(conn, state["task_id"])
     if refund.status != "awaiting_approval":
-        return _loaded(refund.status)
+        return _onward(refund.status)
     try:
         order = await runtime.context.read_order(refund.order_id)
         problem = why_not(amount_of(refund), order)
@@ -49,8 +49,9 @@ async def load(state: RefundState, runtime: Runtime[Gateway]) -> Command[Any]:
             refund = await books.move(conn, refund, "failed", f"{problem} {books.NOTHING_PAID}")
         else:
             question = question_about(refund, await refunds.live_on(conn, refund.order_id))
-            await refunds.save(conn, replace(refund, question=question.to_json()))
-    return _loaded(refund.status)
+            refund = replace(refund, question=question.to_json())
+        await refunds.save_shown(conn, refund)
+    return _onward(refund.status, awaiting_approval="approve")
 
 
 async def approve(state: RefundState) -> Command[Any]:
@@ -59,7 +60,10 @@ async def approve(state: RefundState) -> Command[Any]:
         asked = (await refunds.get(conn, state["task_id"])).question
     assert asked
     decision = put(Question.from_json(asked))
-    return _onward("awaiting_approval" if decision.outcome == "changed" else decision.outcome)
+    status = "awaiting_approval" if decision.outcome == "changed" else decision.outcome
+    return _onward(
+        status, awaiting_approval="load", approved="pay", rejected="finish", expired="finish"
+    )
 
 
 async def pay(state: RefundState, runtime: Runtime[Gateway]) -> Command[Any]:
@@ -69,10 +73,11 @@ async def pay(state: RefundState, runtime: Runtime[Gateway]) -> Command[Any]:
         park(str(why), seconds=ORDER_RETRY_SECONDS)
     except TryLater as why:
         park(str(why), seconds=PROVIDER_RETRY_SECONDS)
-    return _onward(refund.status)
+    return _onward(refund.status, awaiting_approval="load")
 
 
 async def finish(state: RefundState) -> dict[str, str]:
+    """Close a refund that nobody approved."""
     status = state["status"]
     if status == "rejected" or status == "expired":
         async with this_run().transaction() as conn:
@@ -82,22 +87,16 @@ async def finish(state: RefundState) -> dict[str, str]:
     return {}
 
 
-def _onward(status: str) -> Command[Any]:
-    """From `approve` or `pay`. A Command costs less than a conditional edge."""
-    goto = {"awaiting_approval": "load", "approved": "pay"}.get(status, "finish")
-    return Command(update={"status": status}, goto=goto)
-
-
-def _loaded(status: str) -> Command[Any]:
-    goto = "approve" if status == "awaiting_approval" else "finish"
-    return Command(update={"status": status}, goto=goto)
+def _onward(status: str, **routes: str) -> Command[Any]:
+    """To the node that `routes` gives for the status. A Command costs less than a branch."""
+    return Command(update={"status": status}, goto=routes.get(status, END))
 
 
 graph = (
     StateGraph(RefundState, context_schema=Gateway)
-    .add_node(load, destinations=("approve", "finish"))
+    .add_node(load, destinations=("approve", END))
     .add_node(approve, destinations=("load", "pay", "finish"))
-    .add_node(pay, destinations=("load", "finish"))
+    .add_node(pay, destinations=("load", END))
     .add_node(finish)
     .add_edge(START, "load")
     .add_edge("finish", END)

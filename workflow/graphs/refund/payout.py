@@ -6,7 +6,7 @@ from psycopg.errors import UniqueViolation
 
 from signoff.store import attempts, dossiers, refunds
 from signoff.store.dossiers import Dossier
-from signoff.store.records import Attempt
+from signoff.store.records import DecisionRecord
 from signoff.store.refunds import Refund
 from signoff.store.rows import Connection
 from signoff.workflow import effects, progress
@@ -54,18 +54,29 @@ class Payout:
             earlier = []
             if approved.attempts:
                 earlier = await attempts.of_effect(conn, approved.decision.id, EFFECT)
+            question = Question.from_json(approved.request.question)
             if refund.status == "awaiting_approval":
-                refund = await self._claim(conn, refund, approved)
+                refund = await self._claim(conn, refund, approved.decision, question)
 
         sender = Sender(self.gateway, self.run.transaction)
         if effects.in_doubt(earlier):
             return (await sender.recover(refund, earlier)).refund
-        return await self._check_and_send(sender, refund, approved, earlier)
+        try:
+            order = await self.gateway.read_order(refund.order_id)
+        except UnknownOrder as gone:
+            return await self._fail(refund, str(gone))
+        if order.version != question.basis:
+            return await self._ask_again(refund, approved, order)
+        if problem := why_not(amount_of(refund), order):
+            return await self._fail(refund, problem)
+        return await sender.send(refund, earlier)
 
-    async def _claim(self, conn: Connection, refund: Refund, approved: Dossier) -> Refund:
+    async def _claim(
+        self, conn: Connection, refund: Refund, decision: DecisionRecord, question: Question
+    ) -> Refund:
         """An index allows one unsettled refund on an order, and refuses the commit of a second."""
-        amount, decision = _question(approved).amount, approved.decision
-        assert amount and decision
+        amount = question.amount
+        assert amount
         refund = replace(
             refund,
             amount_minor=amount.minor,
@@ -73,19 +84,6 @@ class Payout:
             request_id=decision.request_id,
         )
         return await books.move(conn, refund, "paying", f"Paying {amount}…")
-
-    async def _check_and_send(
-        self, sender: Sender, refund: Refund, approved: Dossier, earlier: list[Attempt]
-    ) -> Refund:
-        try:
-            order = await self.gateway.read_order(refund.order_id)
-        except UnknownOrder as gone:
-            return await self._fail(refund, str(gone))
-        if order.version != _question(approved).basis:
-            return await self._ask_again(refund, approved, order)
-        if problem := why_not(amount_of(refund), order):
-            return await self._fail(refund, problem)
-        return await sender.send(refund, earlier)
 
     async def _fail(self, refund: Refund, problem: str) -> Refund:
         async with self.run.transaction() as conn:
@@ -99,13 +97,10 @@ class Payout:
         )
         async with self.run.transaction() as conn:
             await progress.withdraw(conn, approved.request, "superseded", why)
+            await refunds.save_shown(conn, released)
             return await books.move(
                 conn, released, "awaiting_approval", "Nothing was paid on this approval."
             )
-
-
-def _question(approved: Dossier) -> Question:
-    return Question.from_json(approved.request.question)
 
 
 def _is_past_sending(refund: Refund) -> bool:

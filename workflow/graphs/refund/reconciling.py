@@ -41,14 +41,13 @@ class Reconciler:
         """
         policy = await self.policy.current()
         async with self.db.transaction() as conn:
-            await runs.lock(conn, run_id)
+            asked = bool((await view_run(conn, run_id, lock=True)).open_requests)
             refund = await refunds.get(conn, run_id)
             if refund.look_at is None or refund.decision_id is None:
                 return
             if refund.look_at > now() and not just_asking:
                 return
             earlier = await attempts.of_effect(conn, refund.decision_id, EFFECT)
-            asked = bool((await view_run(conn, run_id)).open_requests)
             refund = await self._plan_next_look(conn, refund, policy)
 
         sender = Sender(self.gateway, partial(self._locked, refund, policy))

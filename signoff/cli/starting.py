@@ -49,7 +49,7 @@ async def _start(
     actor = Actor(None if by is None else typed.user_id(by, "by"), "cli")
     async with services() as opened:
         if workflow != REFUND:
-            await opened.catalog[workflow].check()
+            await opened.catalog[workflow].check(to_run=here)
         change = await opened.start(workflow, id, input, actor, thread)
         run_id = change.run.id
         said = f"Started {run_id}." if change.made else f"{run_id} was already started."

@@ -143,6 +143,8 @@ async def test_every_question_of_a_tangled_graph_has_a_card_and_gets_its_own_ans
         ["loop", True],
     ]
     assert len(slack.messages(REFUNDS)) == 7
+    ended = sorted(row["node"] for row in await shop.sql("SELECT node FROM node_events"))
+    assert ended == ["ask", "each", "each", "inner", "left", "loop", "loop"]
 
 
 async def test_a_finished_branch_is_not_run_again_when_its_sibling_fails(shop):
@@ -267,10 +269,12 @@ async def test_a_failed_run_hides_configured_secrets_and_strands_if_its_next_nod
     assert "'act'" in (await shop.until("J1", "stranded"))["error"]
 
 
-async def test_a_context_that_cannot_work_stops_the_worker_with_its_key(shop):
+async def test_a_context_that_cannot_work_stops_whatever_would_run_it_and_names_its_key(shop):
     context = 'context = { model = "openai:any", readonly = ["search_*"] }'
     shop.config_path.write_text(hosting("job", "signoff.agent", context))
 
     async with shop.services() as services:
         with pytest.raises(ConfigError, match=r"workflows\.job\.context.*'read_only'"):
             await services.catalog["job"].check(to_run=True)
+    refused = await shop.cli("start", "job", "--input", "{}", "--here", status=2)
+    assert "workflows.job.context" in refused

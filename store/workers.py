@@ -61,3 +61,20 @@ async def cut_off_silent(conn: Connection) -> list[str]:
             {"silent": silent},
         )
     return silent
+
+
+async def cut_off_stalled(conn: Connection) -> list[str]:
+    """End the connections of any of our processes that stopped midway through sending a pipeline.
+
+    They keep their row locks, and none of Postgres's timeouts applies: it calls them active.
+    """
+    return await fetch_values(
+        conn,
+        """
+        SELECT application_name, pg_terminate_backend(pid) FROM pg_stat_activity
+        WHERE datname = current_database() AND usename = current_user
+          AND starts_with(application_name, 'signoff') AND state = 'active'
+          AND wait_event = 'ClientRead' AND query_start < now() - %(silence)s
+        """,
+        {"silence": SILENCE},
+    )

@@ -1,4 +1,4 @@
-"""Frees what a dead or frozen worker holds, so that the others find it due."""
+"""Frees what a dead or frozen process holds, so that the others find it due."""
 
 import structlog
 
@@ -15,4 +15,6 @@ async def sweep(db: Database) -> None:
             return
         for name in await workers.cut_off_silent(conn):
             log.warning("worker_silent", worker=name)
+        for name in await workers.cut_off_stalled(conn):
+            log.warning("connection_stalled", process=name)
         await messages.end_dead_leases(conn, now())

@@ -1,9 +1,11 @@
 """Workers that die, freeze or are told to stop, in the middle of a node."""
 
 import signal
+from functools import partial
 
 import pytest
 
+from signoff.store.database import connect
 from tests.cast import PRIYA, hosting
 from tests.conftest import ROOT
 from tests.waiting import eventually
@@ -74,3 +76,21 @@ async def test_a_worker_frozen_before_its_payment_arrives_does_not_pay_twice(idl
 
     await eventually(lambda: frozen.logged("look_put_off"))
     assert len(stripe.refunds) == len(await idle_shop.audit("refund_completed")) == 1
+
+
+async def test_a_process_that_stops_midway_through_sending_does_not_keep_its_locks(shop):
+    card = await shop.ask()
+    await shop.until_quiet()
+    async with await connect(shop.database_url, "signoff web") as stalled:
+        stalled.pgconn.enter_pipeline_mode()
+        stalled.pgconn.send_query_params(b"SELECT FROM runs FOR UPDATE", None)
+        stalled.pgconn.flush()
+        holds_rows = "SELECT pid FROM pg_stat_activity WHERE pid = %s AND backend_xid IS NOT NULL"
+        is_there = partial(shop.sql, holds_rows, stalled.info.backend_pid)
+        await eventually(is_there)
+
+        await eventually(is_there, lambda rows: not rows)
+        await stalled.close()
+
+    assert (await card.click("approve", as_user=PRIYA)).ok
+    await card.until_it_says("Refunded $180.00")

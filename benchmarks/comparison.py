@@ -9,7 +9,7 @@ from functools import partial
 from statistics import median
 
 from benchmarks.installation import installed
-from benchmarks.measuring import WARM_UP, Lap, closed_loop, cpu_seconds, statements_so_far
+from benchmarks.measuring import WARM_UP, Lap, closed_loop, cpu_seconds, meter
 from benchmarks.postgres import Postgres
 
 Contender = Callable[[Postgres, int, int], Awaitable[Lap]]
@@ -49,21 +49,18 @@ async def signoff_lap(postgres: Postgres, refunds: int, in_flight: int, workers:
     async def warm_up(order: str) -> None:
         await signoff.approve(await signoff.ask(order))
 
-    def counters() -> tuple[float, ...]:
-        return statements_so_far(url), cpu_seconds(*signoff.pids), cpu_seconds(postgres.pid)
-
     with postgres.database() as url:
         async with installed(url, "web", *["worker"] * workers) as signoff:
             await closed_loop(signoff.new_orders(WARM_UP), in_flight, warm_up)
             await signoff.until_quiet()
-            orders, before = signoff.new_orders(refunds), counters()
-            asked = await closed_loop(orders, in_flight, ask)
+            costs_of = meter(url, partial(cpu_seconds, *signoff.pids), postgres.pid)
+            asked = await closed_loop(signoff.new_orders(refunds), in_flight, ask)
             approved = await closed_loop(requests, in_flight, approve)
             await signoff.until_quiet()
-            sql, own, db = ((b - a) / refunds for a, b in zip(before, counters(), strict=True))
+            costs = costs_of(refunds)
             paid_at = signoff.paid_at(WARM_UP + refunds)
     to_payment = median(paid_at[id] - clicked_at[id] for id in requests)
-    return Lap(asked, approved, 1000 * to_payment, sql, 1000 * own, 1000 * db)
+    return Lap(asked, approved, 1000 * to_payment, *costs)
 
 
 async def _baseline_lap(module: str, postgres: Postgres, refunds: int, in_flight: int) -> Lap:

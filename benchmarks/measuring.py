@@ -60,7 +60,17 @@ def cpu_seconds(*pids: int) -> float:
     return total
 
 
-def statements_so_far(url: str) -> int:
+def meter(url: str, own_cpu: Callable[[], float], postgres: int) -> Callable[[int], list[float]]:
+    """Starts now. Told how many refunds there have been, it gives a `Lap`'s costs for each."""
+
+    def read() -> tuple[float, ...]:
+        return _statements_so_far(url), 1000 * own_cpu(), 1000 * cpu_seconds(postgres)
+
+    before = read()
+    return lambda refunds: [(b - a) / refunds for a, b in zip(before, read(), strict=True)]
+
+
+def _statements_so_far(url: str) -> int:
     """In this database, from every client. BEGIN and COMMIT count."""
     query = """
         SELECT coalesce(sum(calls), 0) FROM public.pg_stat_statements

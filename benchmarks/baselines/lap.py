@@ -11,7 +11,7 @@ from statistics import median
 import uvloop
 from psycopg_pool import AsyncConnectionPool
 
-from benchmarks.measuring import WARM_UP, Lap, closed_loop, cpu_seconds, statements_so_far
+from benchmarks.measuring import WARM_UP, Lap, closed_loop, meter
 
 Step = Callable[[str], Awaitable[object]]
 
@@ -43,22 +43,19 @@ async def _lap(open_flow: OpenFlow, url: str, postgres: int, refunds: int, in_fl
         sent_at[id] = time.time()
         await flow.approve(id)
 
-    def counters() -> tuple[float, ...]:
-        return statements_so_far(url), time.process_time(), cpu_seconds(postgres)
-
     async with pool, open_flow(url, in_flight, pay) as flow:
         warm_up = [f"W{number}" for number in range(WARM_UP)]
         await closed_loop(warm_up, in_flight, flow.ask)
         await closed_loop(warm_up, in_flight, flow.approve)
 
         ids = [f"T{number}" for number in range(refunds)]
-        before = counters()
+        costs_of = meter(url, time.process_time, postgres)
         asked = await closed_loop(ids, in_flight, flow.ask)
         approved = await closed_loop(ids, in_flight, approve)
-        sql, own, db = ((b - a) / refunds for a, b in zip(before, counters(), strict=True))
+        costs = costs_of(refunds)
         async with pool.connection() as conn:
             paid = await (await conn.execute("SELECT id, at FROM payments")).fetchall()
     paid_at = dict(paid)
     assert len(paid) == len(paid_at) == WARM_UP + refunds
     to_payment = median(paid_at[id] - sent_at[id] for id in ids)
-    return Lap(asked, approved, 1000 * to_payment, sql, 1000 * own, 1000 * db)
+    return Lap(asked, approved, 1000 * to_payment, *costs)

@@ -38,7 +38,12 @@ def _secrets(_variables: int) -> list[str]:
 
 def describe(error: BaseException) -> str:
     """An exception as one short, storable line."""
-    text = redact(f"{type(error).__name__}: {error}".removesuffix(": "))
+    return brief(f"{type(error).__name__}: {error}".removesuffix(": "))
+
+
+def brief(text: str) -> str:
+    """Redacted before it is cut, or the cut could leave part of a secret."""
+    text = redact(text)
     return printable(text if len(text) <= MAX_ERROR else text[: MAX_ERROR - 1] + "…")
 
 

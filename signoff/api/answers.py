@@ -18,7 +18,7 @@ from signoff.workflow.errors import (
     ProviderUnavailable,
     Refused,
 )
-from signoff.workflow.redaction import MAX_ERROR, describe, printable, redact
+from signoff.workflow.redaction import brief, describe
 
 log = structlog.get_logger()
 
@@ -36,8 +36,9 @@ class Json(JSONResponse):
 def error(
     status: int, message: str, field: str | None = None, headers: Mapping[str, str] | None = None
 ) -> Response:
-    named = {} if field is None else {"field": _brief(field)}
-    return Json({"error": _brief(message), **named}, status, headers)
+    # A message may quote what was sent, and that can be a megabyte.
+    named = {} if field is None else {"field": brief(field)}
+    return Json({"error": brief(message), **named}, status, headers)
 
 
 async def answer_for(request: Request, raised: Exception) -> Response:
@@ -70,8 +71,3 @@ HANDLERS = dict.fromkeys(
 
 def _later(message: str) -> Response:
     return error(503, message, headers={"Retry-After": "1"})
-
-
-def _brief(text: str) -> str:
-    """A message may quote what was sent, and that can be a megabyte."""
-    return printable(redact(text if len(text) <= MAX_ERROR else text[: MAX_ERROR - 1] + "…"))

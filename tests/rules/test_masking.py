@@ -1,6 +1,7 @@
 import pytest
 
 from signoff.workflow.masking import masked
+from signoff.workflow.redaction import MAX_ERROR, brief
 
 
 @pytest.mark.parametrize(
@@ -19,3 +20,9 @@ def test_a_secret_is_hidden_however_it_is_keyed(value):
 def test_what_only_names_a_secret_is_shown():
     value = {"secret_name": "prod-db", "tokenId": "t-12", "secretary": "Ada L", "author": "Ada L"}
     assert masked(value) == value
+
+
+def test_cutting_a_long_message_leaves_no_part_of_a_secret():
+    start = "x" * (MAX_ERROR - 25)
+
+    assert "hunter" not in brief(f"{start} postgres://me:hunter2hunter2@db/{start}")

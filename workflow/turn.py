@@ -101,6 +101,8 @@ class Turn:
                 self.config | {"configurable": self.config["configurable"] | hooks},
                 context=copy.deepcopy(context) if isinstance(context, dict) else context,
                 stream_mode=[],  # it takes a list, as astream does, though its signature says not
+                # This gives every node a task of its own, where it cannot catch the timeout.
+                subgraphs=self.workflow.timeout is not None,
                 durability="sync",
                 control=self.control,
             )

@@ -2,7 +2,7 @@
 
 import asyncio
 import operator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -123,6 +123,11 @@ def functional(state):
     return {"sent": review(draft(state).result()).result()}
 
 
+async def catch_all(_):
+    with suppress(BaseException):
+        await asyncio.Event().wait()
+
+
 def factory(config):
     assert config["configurable"]["model"] == "small"
     return builder
@@ -139,6 +144,7 @@ tangle, tangle_renamed_inside = _tangle("ask"), _tangle("renamed")
 siblings = builder_of(steady, shaky)
 conversation = StateGraph(State, context_schema=Context).add_node(chat).add_edge(START, "chat")
 with_breakpoint = builder.compile(interrupt_before=["ask_payload"])
+deaf = builder_of(catch_all).add_node("act", lambda s: tally(s, "act")).add_edge("catch_all", "act")
 endless = builder_of(lambda _: {}, name="spin").add_edge("spin", "spin")
 
 

@@ -195,6 +195,13 @@ async def test_a_run_that_hangs_holds_up_no_other_and_fails_at_its_timeout(shop)
     assert "timeout of 3 s" in (await shop.until("J1", "failed"))["error"]
 
 
+async def test_a_node_that_catches_everything_does_not_catch_the_timeout(shop):
+    await begin(shop, "deaf", 'timeout = "1s"')
+
+    assert "timeout of 1 s" in (await shop.until("J1", "failed", within=10))["error"]
+    assert not (shop.folder / "tally").exists()
+
+
 async def test_a_run_that_floods_fails_with_the_reason(shop, slack):
     await begin(shop, "tangle", text="x" * 99)
     assert "101 open requests; the limit is 100" in (await shop.until("J1", "failed"))["error"]

@@ -55,7 +55,7 @@ class RunSaver(AsyncPostgresSaver):
         wanted = config["configurable"]
         if self._has_written or wanted.get("checkpoint_ns") or wanted.get("checkpoint_id"):
             return await super().aget_tuple(config)
-        if self._first_row:
+        if self._first_row and self._first_row["thread_id"] == wanted["thread_id"]:
             return self._recorder.read(self._first_row)
         if saved := await super().aget_tuple(config):
             self._first_row = self._last_row

@@ -70,13 +70,15 @@ class Pipeline:
                 step.send()
             self._pgconn.pipeline_sync()
             yield from generators.send(self._pgconn)
-            for _ in range(len(steps) + 1):  # the sync has a result too
-                results += yield from generators.fetch_many(self._pgconn)
+            while fetched := (yield from generators.fetch_many(self._pgconn)):
+                results += fetched
+                if results[-1].status == ExecStatus.PIPELINE_SYNC:
+                    break
             self._pgconn.exit_pipeline_mode()
         except OperationalError:
-            _raise_first_fault(results)  # which says why the server hung up
+            self._raise_first_fault(results)  # which says why the server hung up
             raise
-        _raise_first_fault(results)
+        self._raise_first_fault(results)
         answered = zip(steps, results[:-1], strict=True)
         return [self._rows(result) for step, result in answered if step.is_statement]
 
@@ -99,11 +101,10 @@ class Pipeline:
         self._adapter.set_pgresult(None)  # or an idle connection would keep its last answer
         return rows
 
-
-def _raise_first_fault(results: list[PGresult]) -> None:
-    for result in results:
-        if result.status == ExecStatus.FATAL_ERROR:
-            raise error_from_result(result)
+    def _raise_first_fault(self, results: list[PGresult]) -> None:
+        for result in results:
+            if result.status == ExecStatus.FATAL_ERROR:
+                raise error_from_result(result, self._adapter.encoding)
 
 
 @cache

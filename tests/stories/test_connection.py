@@ -61,6 +61,15 @@ async def test_a_fault_undoes_the_whole_transaction_and_spoils_no_later_one(db):
     assert texts == list("abcdefg")
 
 
+async def test_a_fault_at_the_very_end_leaves_the_connection_usable(db):
+    async with db.connection() as conn:
+        await conn.execute("CREATE TABLE late (n int UNIQUE DEFERRABLE INITIALLY DEFERRED)")
+        with pytest.raises(psycopg.errors.UniqueViolation):
+            await conn.write("INSERT INTO late VALUES (%(n)s), (%(n)s)", {"n": 1})
+
+        assert await fetch_values(conn, "SELECT n FROM late", {}) == []
+
+
 async def test_values_are_no_part_of_the_statement_that_postgres_shows_and_logs(db):
     query = "SELECT current_query(), %(text)s::text"
 

@@ -3,27 +3,28 @@
 from datetime import datetime
 from typing import Any
 
+from psycopg.errors import UniqueViolation
 from psycopg.types.json import Json
 
 from signoff.store.records import Attempt, AttemptOutcome
-from signoff.store.rows import Connection, fetch_all, fetch_value
+from signoff.store.rows import Connection, fetch_all
 
 _KEY_LOCKS = 0x4B455953
 
 
-async def add(conn: Connection, attempt: Attempt) -> bool:
-    """Claim the attempt. False means that someone else has, and the call is theirs to make."""
-    added = await fetch_value(
-        conn,
+async def add(conn: Connection, attempt: Attempt) -> None:
+    """Claim the attempt. If someone else has, the transaction fails with a lost claim."""
+    await conn.write(
         """
         INSERT INTO effect_attempts (decision_id, name, number, started_at)
         VALUES (%(decision_id)s, %(name)s, %(number)s, %(started_at)s)
-        ON CONFLICT ON CONSTRAINT one_claim_per_attempt DO NOTHING
-        RETURNING true
         """,
         vars(attempt),
     )
-    return bool(added)
+
+
+def is_lost_claim(fault: UniqueViolation) -> bool:
+    return fault.diag.constraint_name == "one_claim_per_attempt"
 
 
 async def end(

@@ -22,8 +22,6 @@ from signoff.store.rows import (
 THREAD_LOCKS = 0x53474E46
 NEW_RUN_LOCKS = 0x53474E47
 
-TURN_HAS_PASSED = "SO001"  # an SQLSTATE of our own
-
 # The hashes of the threads that some process is advancing now.
 THREADS_HELD = f"""
     SELECT objid FROM pg_locks WHERE locktype = 'advisory' AND classid = {THREAD_LOCKS}
@@ -109,11 +107,6 @@ async def lock(conn: Connection, id: str) -> Run:
     return await fetch_one(conn, Run, query, {"id": id})
 
 
-async def lock_in_turn(conn: Connection, id: str, turn: int) -> None:
-    """If the run is no longer in this turn, the transaction fails with TURN_HAS_PASSED."""
-    await conn.write("SELECT lock_in_turn(%(id)s, %(turn)s)", {"id": id, "turn": turn})
-
-
 async def of_requests(conn: Connection, request_ids: Sequence[str], *, lock: bool) -> list[Run]:
     query = """
         SELECT {columns} FROM runs
@@ -156,23 +149,6 @@ async def wake(conn: Connection, id: str, now: datetime) -> None:
     nudges.send(conn, nudges.Nudge.ADVANCE)
 
 
-async def begin_turn(conn: Connection, run: Run) -> None:
-    """Mark the run unsettled, and fence out whoever advanced it before."""
-    await conn.write(
-        """
-        UPDATE runs SET unsettled = true, turn = turn + 1, cut_short = cut_short + 1,
-                        version = %(version)s
-        WHERE id = %(id)s
-        """,
-        {"id": run.id, "version": run.version},
-    )
-
-
-async def end_turn(conn: Connection, id: str) -> None:
-    """For a turn that stopped in good order with nothing to save."""
-    await conn.write("UPDATE runs SET cut_short = 0 WHERE id = %(id)s", {"id": id})
-
-
 async def save(conn: Connection, run: Run) -> None:
     """Write back a run that this transaction has locked."""
     await conn.write(
@@ -192,30 +168,6 @@ async def set_report(conn: Connection, id: str, report: str) -> None:
     """A run with something to report has got past whatever blocked it."""
     query = "UPDATE runs SET report = %(report)s, blocked = NULL WHERE id = %(id)s"
     await conn.write(query, {"id": id, "report": report})
-
-
-async def try_lock_thread(conn: Connection, thread: str) -> bool:
-    """For finding a pooler out. It prepares nothing, since behind one that would fail first."""
-    query = "SELECT pg_try_advisory_lock(%s, hashtext(%s))"
-    cursor = await conn.execute(query, [THREAD_LOCKS, thread], prepare=False)
-    return await cursor.fetchone() == (True,)
-
-
-async def try_lock_thread_if_due(conn: Connection, id: str) -> bool | None:
-    """Take the run's thread for this connection, until it unlocks or ends. None: nothing is due."""
-    locked: bool | None = await fetch_value(
-        conn,
-        """
-        SELECT pg_try_advisory_lock(%(kind)s, hashtext(thread)) FROM runs
-        WHERE id = %(id)s AND due_at IS NOT NULL
-        """,
-        {"kind": THREAD_LOCKS, "id": id},
-    )
-    return locked
-
-
-async def unlock_threads(conn: Connection) -> None:
-    await conn.write("SELECT pg_advisory_unlock_all()", None)
 
 
 async def due(conn: Connection, search: Search) -> list[str]:

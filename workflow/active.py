@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from psycopg import DatabaseError
 
-from signoff.store import requests, runs
+from signoff.store import requests, turns
 from signoff.store.database import Database
 from signoff.store.rows import Connection
 from signoff.workflow import progress
@@ -50,10 +50,10 @@ class ActiveRun:
         """A transaction with the run locked, for as long as this advance is the current one."""
         try:
             async with self.db.transaction() as conn:
-                await runs.lock_in_turn(conn, self.id, self.turn)
+                await turns.lock_run(conn, self.id, self.turn)
                 yield conn
         except DatabaseError as fault:
-            if fault.sqlstate == runs.TURN_HAS_PASSED:
+            if fault.sqlstate == turns.HAS_PASSED:
                 raise TakenOver from None
             raise
 

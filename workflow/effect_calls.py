@@ -10,7 +10,7 @@ from signoff.store import attempts, decisions, runs
 from signoff.store.records import Attempt, AttemptOutcome
 from signoff.store.rows import Connection
 from signoff.workflow import effects
-from signoff.workflow.active import ActiveRun, TakenOver
+from signoff.workflow.active import ActiveRun
 from signoff.workflow.clock import now
 from signoff.workflow.errors import NotDone, Refused
 from signoff.workflow.opening import draft, open_request
@@ -61,8 +61,9 @@ class EffectCall:
         await self._run.effect_locks[effect].acquire()
         try:
             policy = await self._run.policy.current()
-            async with self._run.transaction() as conn:
-                known = await self._look_or_claim(conn, policy)
+            with effects.claiming():
+                async with self._run.transaction() as conn:
+                    known = await self._look_or_claim(conn, policy)
         except BaseException:
             self._release()
             raise
@@ -98,8 +99,6 @@ class EffectCall:
         self._attempt = await effects.claim(
             conn, self._run.id, self._decision_id, self._name, earlier
         )
-        if self._attempt is None:
-            raise TakenOver
         self._run.acted_on.add(self._decision_id)
         if done := _done(twins):
             await effects.record(conn, self._run.id, self._attempt, "done", done.result)

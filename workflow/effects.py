@@ -1,12 +1,16 @@
 """The ledger of effects: claim an attempt, commit, make the call, commit what came of it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
+
+from psycopg.errors import UniqueViolation
 
 from signoff.store import attempts, audit
 from signoff.store.records import Attempt, AttemptOutcome
 from signoff.store.rows import Connection
+from signoff.workflow.active import TakenOver
 from signoff.workflow.clock import now
 
 
@@ -29,13 +33,23 @@ def first_sent(earlier: Sequence[Attempt]) -> datetime:
     return sent(earlier)[0].started_at
 
 
+@contextmanager
+def claiming() -> Iterator[None]:
+    """If someone else has the attempt, the commit is refused, and the call is theirs to make."""
+    try:
+        yield
+    except UniqueViolation as fault:
+        if attempts.is_lost_claim(fault):
+            raise TakenOver from None
+        raise
+
+
 async def claim(
     conn: Connection, run_id: str, decision_id: str, name: str, earlier: Sequence[Attempt]
-) -> Attempt | None:
-    """The attempt after `earlier`, or None if someone else has it. The run must be locked."""
+) -> Attempt:
+    """The attempt after `earlier`. The run must be locked, in a transaction inside `claiming`."""
     attempt = Attempt(decision_id, name, len(earlier) + 1, now())
-    if not await attempts.add(conn, attempt):
-        return None
+    await attempts.add(conn, attempt)
     await _audit(conn, "effect_attempted", run_id, attempt)
     return attempt
 

@@ -1,14 +1,14 @@
 """`advance`: moves one run as far as it can go. Running it twice, or late, is harmless."""
 
 import asyncio
-from contextlib import suppress
 from dataclasses import replace
+from typing import Literal
 
 import structlog
 from langgraph.errors import GraphDrained
 from langgraph.runtime import RunControl
 
-from signoff.store import runs
+from signoff.store import runs, turns
 from signoff.store.database import Database, DatabaseUnavailable
 from signoff.store.records import Run
 from signoff.store.rows import Connection
@@ -24,12 +24,14 @@ from signoff.workflow.redaction import describe
 from signoff.workflow.saver import RunSaver
 from signoff.workflow.settling import Settlement, end_holds
 from signoff.workflow.turn import Stranded, Turn, Unanswerable
-from signoff.workflow.views import RunView, view_run
+from signoff.workflow.views import RunView
 
 log = structlog.get_logger()
 
 # A node that kills its process, by using all memory say, must not take every worker in turn.
 MAX_CUT_SHORT = 5
+
+Ending = Literal["not begun", "woken", "at rest", "stopped"]
 
 
 class Runner:
@@ -40,6 +42,7 @@ class Runner:
         self._run_db = run_db
         self._policy = policy
         self._catalog = catalog
+        self._versions = {name: workflow.version for name, workflow in catalog.items()}
         self._control = RunControl()
         self._memory = Memory(db)
 
@@ -50,26 +53,22 @@ class Runner:
     async def advance(self, run_id: str) -> bool:
         """False means that another process has the thread."""
         async with self._run_db.connection() as conn:
+            ending = None
             try:
-                if (locked := await runs.try_lock_thread_if_due(conn, run_id)) is not True:
-                    return locked is None
-                with suppress(TakenOver):
-                    while await self._take_turn(conn, run_id):
-                        pass
+                while (ending := await self._take_turn(conn, run_id)) == "woken":
+                    pass
+                return ending != "not begun" or (await runs.get(conn, run_id)).due_at is None
+            except TakenOver:
                 return True
             finally:
-                await _unlock(conn)
+                if ending != "at rest":  # the commit that puts a run to rest unlocks it too
+                    await _unlock(conn)
 
-    async def _take_turn(self, conn: Connection, run_id: str) -> bool:
-        """True means that the run was woken again meanwhile."""
-        async with conn.atomic():
-            view = await view_run(conn, run_id, lock=True)
-            if (run := view.run).status != "running":
-                return False
-            if run.turn == 0 and run.workflow in self._catalog:
-                run = replace(run, version=self._catalog[run.workflow].version)
-            view = await end_holds(conn, replace(view, run=run))
-            await runs.begin_turn(conn, run)
+    async def _take_turn(self, conn: Connection, run_id: str) -> Ending:
+        if (begun := await turns.begin(conn, run_id, self._versions)) is None:
+            return "not begun"
+        view = await end_holds(conn, RunView.of(*begun))
+        run = view.run
         active = ActiveRun(self._db, run_id, run.turn + 1, set(view.acted_on), self._policy)
         settlement = Settlement(conn, replace(run, turn=active.turn), active)
         decision = next((each.undelivered for each in view.requests if each.undelivered), None)
@@ -82,11 +81,11 @@ class Runner:
                 position = await self._play(conn, workflow, view, active)
                 woken = await settlement.paused(position, workflow, await self._policy.current())
             log.info("run_paused" if position.nodes else "run_finished", **ids)
-            return woken
+            return "woken" if woken else "at rest"
         except (TakenOver, DatabaseUnavailable):
             raise
         except GraphDrained:
-            await runs.end_turn(conn, run_id)
+            await turns.end(conn, run_id)
         except Unanswerable as refusal:
             await settlement.refused(workflow, refusal.interrupt_id)
         except GroupsUnavailable as why:
@@ -102,7 +101,7 @@ class Runner:
             # broke, saving the failure raises too, and the run stays due.
             await settlement.stopped("failed", describe(error))
             log.exception("run_failed", **ids)
-        return False
+        return "stopped"
 
     async def _play(
         self, conn: Connection, workflow: Workflow, view: RunView, active: ActiveRun
@@ -134,7 +133,7 @@ class Runner:
 
 async def _unlock(conn: Connection) -> None:
     try:
-        await runs.unlock_threads(conn)
+        await turns.unlock_threads(conn)
     except BaseException:
         # A connection that may still hold the lock must not go back to the pool.
         await conn.close()

@@ -22,6 +22,7 @@ from signoff.workflow.values import as_json
 # A node's writes wait this long for the checkpoint that ends its step, and share its commit.
 LINGER_SECONDS = 0.02
 NO_CHECKPOINT_FOLLOWS = {"__interrupt__", "__error__", "__return__"}  # the last ends a @task
+PLAIN = {str, int, bool, type(None)}
 
 
 class RunSaver(AsyncPostgresSaver):
@@ -38,6 +39,8 @@ class RunSaver(AsyncPostgresSaver):
         self._saves: set[asyncio.Task[None]] = set()
         self._is_closed = False
         self._has_written = False
+        self._built_on: set[str] = set()  # the checkpoints that this turn has added writes to
+        self._just_saved: CheckpointTuple | None = None
         self._last_row: DictRow | None = None
         self._first_row: DictRow | None = None
 
@@ -53,13 +56,23 @@ class RunSaver(AsyncPostgresSaver):
         if self._writes:
             await self._whole(self._send())
         wanted = config["configurable"]
-        if self._has_written or wanted.get("checkpoint_ns") or wanted.get("checkpoint_id"):
+        if wanted.get("checkpoint_ns") or wanted.get("checkpoint_id"):
             return await super().aget_tuple(config)
+        if self._has_written:
+            return self._last_of(wanted["thread_id"]) or await super().aget_tuple(config)
         if self._first_row and self._first_row["thread_id"] == wanted["thread_id"]:
             return self._recorder.read(self._first_row)
         if saved := await super().aget_tuple(config):
             self._first_row = self._last_row
         return saved
+
+    def _last_of(self, thread: str) -> CheckpointTuple | None:
+        """A graph that ran to its end stands at what was just saved, so that is not read back."""
+        saved, self._just_saved = self._just_saved, None
+        if saved is None or saved.checkpoint["id"] in self._built_on:
+            return None
+        place = saved.config["configurable"]
+        return saved if (place["thread_id"], place["checkpoint_ns"]) == (thread, "") else None
 
     async def _load_checkpoint_tuple(self, value: DictRow) -> CheckpointTuple:
         self._last_row = value
@@ -72,6 +85,7 @@ class RunSaver(AsyncPostgresSaver):
         task_id: str,
         task_path: str = "",
     ) -> None:
+        self._built_on.add(config["configurable"]["checkpoint_id"])
         # A node that is saved as done never runs again, so what it reported is saved first.
         await self._active.flush()
         if self._is_closed:
@@ -102,6 +116,9 @@ class RunSaver(AsyncPostgresSaver):
             raise TakenOver
         saved = self._recorder.put(config, checkpoint, metadata, new_versions)
         await self._whole(self._send(self._recorder.take()))
+        # Other values may come back from storage changed, and a run shows them as they are stored.
+        is_plain = all(type(value) in PLAIN for value in checkpoint["channel_values"].values())
+        self._just_saved = CheckpointTuple(saved, checkpoint, metadata) if is_plain else None
         return saved
 
     async def _whole(self, save: Coroutine[Any, Any, None]) -> None:

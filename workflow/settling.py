@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Literal
 
-from signoff.store import audit, decisions, events, messages, nudges, runs
+from signoff.store import audit, decisions, events, messages, nudges, runs, turns
 from signoff.store.records import ENGINE, Run, RunStatus
 from signoff.store.rows import Connection
 from signoff.store.upkeep import BLOCKED_TOO_LONG
@@ -26,14 +26,20 @@ MAX_UNSEEN_IN_A_ROW = 100
 
 
 async def end_holds(conn: Connection, view: RunView) -> RunView:
-    """Under the run's lock, so that a Stop comes either before this, and wins, or too late."""
+    """For a turn that has just begun. A Stop comes either before this, and wins, or too late."""
     over = [each for each in view.requests if each.held_until and each.held_until <= now()]
-    for request in over:
-        assert request.decision
-        await decisions.end_hold(conn, request.decision.id)
-        await audit.add(conn, "hold_ended", view.run.id, now(), request_id=request.request.id)
-        await messages.redraw(conn, request.request.id, now())
-    return replace(await view_run(conn, view.run.id), run=view.run) if over else view
+    if not over:
+        return view
+    run = view.run
+    async with conn.atomic():
+        if (await runs.lock(conn, run.id)).turn != run.turn + 1:
+            raise TakenOver
+        for request in over:
+            assert request.decision
+            await decisions.end_hold(conn, request.decision.id)
+            await audit.add(conn, "hold_ended", run.id, now(), request_id=request.request.id)
+            await messages.redraw(conn, request.request.id, now())
+        return replace(await view_run(conn, run.id), run=run)
 
 
 @dataclass(frozen=True)
@@ -71,6 +77,8 @@ class Settlement:
                 due_at=now() if woken else min(looks, default=None),
             )
             await self._save(view, run)
+            if not woken:
+                turns.unlock_threads_after_commit(self.conn)
             return woken
 
     async def stopped(self, status: Literal["failed", "stranded"], why: str) -> None:

@@ -11,7 +11,6 @@ from signoff.store.records import Attempt
 from signoff.store.refunds import Refund
 from signoff.store.rows import Connection
 from signoff.workflow import effects, tracing
-from signoff.workflow.active import TakenOver
 from signoff.workflow.clock import now
 from signoff.workflow.graphs.refund import books
 from signoff.workflow.graphs.refund.question import amount_of
@@ -40,10 +39,11 @@ class Sender:
         assert refund.decision_id
         # Counted from before the claim, so that a process which froze after it sends nothing.
         deadline = asyncio.get_running_loop().time() + self.gateway.timeout.total_seconds()
-        async with self.locked() as conn:
-            attempt = await effects.claim(conn, refund.run_id, refund.decision_id, EFFECT, earlier)
-        if attempt is None:
-            raise TakenOver
+        with effects.claiming():
+            async with self.locked() as conn:
+                attempt = await effects.claim(
+                    conn, refund.run_id, refund.decision_id, EFFECT, earlier
+                )
         try:
             receipt = await self._call(refund, deadline)
         except TryLater as why:

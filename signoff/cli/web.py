@@ -17,6 +17,10 @@ from signoff.workflow.errors import ConfigError
 
 log = structlog.get_logger()
 
+# A proxy must be the one to close an idle connection, or it may send a click down one that is
+# closing. Heroku's router keeps them for 90 s.
+KEEP_ALIVE_SECONDS = 120
+
 
 def web(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
@@ -38,6 +42,7 @@ async def _serve(setup: Setup, host: str, port: int | None) -> None:
                 ws="none",
                 log_config=None,
                 access_log=False,
+                timeout_keep_alive=KEEP_ALIVE_SECONDS,
                 timeout_graceful_shutdown=STOP_SECONDS,
             )
             server = _Server(config, app)

@@ -1,9 +1,13 @@
 """`/readyz` and `/metrics`."""
 
 import asyncio
+from contextlib import closing
 
 import psycopg
+import pytest
+import uvicorn
 from psycopg.conninfo import conninfo_to_dict
+from yarl import URL
 
 from tests import cast
 from tests.waiting import eventually
@@ -81,3 +85,16 @@ async def test_an_unknown_payment_and_the_refund_behind_it_are_counted(api):
         await shop.until("T1", "reconciling")
     metrics = await eventually(api.metrics, lambda now: now["signoff_stuck_runs blocked"])
     assert metrics["signoff_reconciling_refunds"] == 1
+
+
+async def test_an_idle_connection_is_left_for_the_proxy_to_close(idle_shop):
+    (web,) = await idle_shop.spawn("web")
+    uvicorns_own_limit = uvicorn.Config(None, log_config=None).timeout_keep_alive
+    address = URL(web.url)
+    reader, writer = await asyncio.open_connection(address.host, address.port)
+    with closing(writer):
+        writer.write(b"GET /healthz HTTP/1.1\r\nHost: signoff\r\n\r\n")
+        await reader.readuntil(b"}")
+        with pytest.raises(TimeoutError):
+            async with asyncio.timeout(uvicorns_own_limit + 1):
+                await reader.read()

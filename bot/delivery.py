@@ -1,7 +1,7 @@
 """`draw`: makes Slack show what the rows say. Running it twice, or late, is harmless."""
 
 import asyncio
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 import structlog
@@ -12,9 +12,11 @@ from signoff.bot.drafts import Channels, NotYet, draft_of
 from signoff.bot.faults import code_of, diagnose
 from signoff.bot.people import People
 from signoff.bot.posting import Paused, Posting
-from signoff.store import messages
+from signoff.store import draws
 from signoff.store.database import Database
+from signoff.store.draws import Lease
 from signoff.store.records import Message
+from signoff.store.rows import Connection, Search
 from signoff.workflow.clock import now
 from signoff.workflow.membership import LivePolicy
 from signoff.workflow.views import RunView
@@ -34,28 +36,35 @@ class Delivery:
     policy: LivePolicy
     channels: Channels
     worker: str
+    _leased: dict[str, tuple[Lease | None, float]] = field(default_factory=dict, init=False)
+
+    async def lease_due(self, conn: Connection, search: Search) -> list[str]:
+        """Several at once, to save round trips. `draw` must be called for each without delay."""
+        deadline = _deadline()
+        leases = await draws.lease_due(conn, search, self.worker, search.now + LEASE)
+        self._leased.update({lease.message.id: (lease, deadline) for lease in leases})
+        return [lease.message.id for lease in leases]
 
     async def draw(self, id: str) -> None:
-        while await self._draw_once(id):
-            pass
+        lease, deadline = self._leased.pop(id) if id in self._leased else await self._lease(id)
+        while lease and await self._draw_once(lease, deadline):
+            lease, deadline = await self._lease(id)
 
-    async def _draw_once(self, id: str) -> bool:
-        """True means that the rows moved meanwhile."""
-        policy = await self.policy.current()
-        until = now() + LEASE
-        deadline = asyncio.get_running_loop().time() + DRAW_SECONDS
+    async def _lease(self, id: str) -> tuple[Lease | None, float]:
+        until, deadline = now() + LEASE, _deadline()
         async with self.db.connection() as conn:
-            lease = await messages.lease(conn, id, holder=self.worker, now=now(), until=until)
-            if lease is None:
-                return False
-            message, run = lease.message, RunView.of(lease.run, lease.asked)
-            try:
-                draft = draft_of(message, run, policy, self.channels)
-            except NotYet:
-                due_at: datetime | None = now() + UNTIL_THE_CARD
-                return await messages.release(conn, message, until=until, now=now(), due_at=due_at)
-            if draft is None:
-                return await messages.release(conn, message, until=until, now=now(), due_at=None)
+            lease = await draws.lease(conn, id, holder=self.worker, now=now(), until=until)
+        return lease, deadline
+
+    async def _draw_once(self, lease: Lease, deadline: float) -> bool:
+        """True means that the rows moved meanwhile."""
+        message, run = lease.message, RunView.of(lease.run, lease.asked)
+        try:
+            draft = draft_of(message, run, await self.policy.current(), self.channels)
+        except NotYet:
+            return await self._release(lease, message, now() + UNTIL_THE_CARD)
+        if draft is None:
+            return await self._release(lease, message, None)
 
         posting = Posting(self.db, self.slack, self.people, lease, draft, deadline)
         try:
@@ -69,8 +78,11 @@ class Delivery:
             message, due_at = replace(posting.message, failures=message.failures or 1), paused.until
         except SLACK_FAULTS as error:
             message, due_at = await self._after_fault(posting, error)
+        return await self._release(lease, message, due_at)
+
+    async def _release(self, lease: Lease, message: Message, due_at: datetime | None) -> bool:
         async with self.db.connection() as conn:
-            return await messages.release(conn, message, until=until, now=now(), due_at=due_at)
+            return await draws.release(conn, message, until=lease.until, now=now(), due_at=due_at)
 
     async def _after_fault(
         self, posting: Posting, error: Exception
@@ -82,12 +94,16 @@ class Delivery:
             "slack_fault", run=message.run_id, request=message.request_id, fault=fault.words
         )
         async with self.db.connection() as conn:
-            await messages.count_error(conn, code_of(error) or type(error).__name__)
+            await draws.count_error(conn, code_of(error) or type(error).__name__)
             if fault.retry_after is not None:
                 resume_at = now() + timedelta(seconds=fault.retry_after)
-                await messages.pause(conn, posting.method, resume_at)
+                await draws.pause(conn, posting.method, resume_at)
                 return message, resume_at
         return message, None if fault.hopeless else now() + _back_off(message.failures)
+
+
+def _deadline() -> float:
+    return asyncio.get_running_loop().time() + DRAW_SECONDS
 
 
 def _back_off(failures: int) -> timedelta:

@@ -14,9 +14,9 @@ from signoff.bot.drafts import Draft
 from signoff.bot.faults import code_of
 from signoff.bot.markup import NO_PREVIEWS
 from signoff.bot.people import People
-from signoff.store import messages
+from signoff.store import draws
 from signoff.store.database import Database
-from signoff.store.messages import Lease
+from signoff.store.draws import Lease
 from signoff.store.records import Message
 from signoff.workflow.clock import now
 from signoff.workflow.policy import USER_ID
@@ -78,7 +78,7 @@ class Posting:
         earlier_intent = self.message.intent_at
         if self.draft.channel != self.lease.may_post_to:
             async with self.db.connection() as conn:
-                await messages.intend(conn, self.message.id, self.draft.channel, now())
+                await draws.intend(conn, self.message.id, self.draft.channel, now())
         self.message = replace(self.message, intent_at=earlier_intent or now())
         self._first_post = earlier_intent is None
         self._about_to("chat.postMessage")
@@ -105,9 +105,7 @@ class Posting:
         """Most posts are a draw's only call, and go well. One commit then ends the draw."""
         placed = replace(self.message, channel=channel, ts=ts, drawn=self._digest)
         async with self.db.connection() as conn:
-            self.is_released = await messages.place_and_release(
-                conn, placed, until=self.lease.until
-            )
+            self.is_released = await draws.place_and_release(conn, placed, until=self.lease.until)
         return self.is_released
 
     async def _update(self) -> None:
@@ -121,7 +119,7 @@ class Posting:
                 raise
             if self.draft.must_exist:
                 async with self.db.connection() as conn:
-                    await messages.displace(conn, self.message.id, ts)
+                    await draws.displace(conn, self.message.id, ts)
                 self.message = replace(self.message, ts=None, drawn=None)
                 await self._post()
         self.message = replace(self.message, drawn=self._digest)
@@ -158,7 +156,7 @@ class Posting:
         """The first post to be stored is the message. Any other is deleted."""
         for channel, ts in posts:
             async with self.db.connection() as conn:
-                stored = await messages.place(conn, self.message.id, channel, ts)
+                stored = await draws.place(conn, self.message.id, channel, ts)
             if stored:
                 self.message = replace(self.message, channel=channel, ts=ts)
                 continue

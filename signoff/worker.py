@@ -14,7 +14,7 @@ from signoff.bot.delivery import Delivery
 from signoff.bot.drafts import Channels
 from signoff.bot.people import People
 from signoff.heartbeat import beating
-from signoff.store import messages, nudges, refunds, requests, runs
+from signoff.store import draws, nudges, refunds, requests, runs
 from signoff.store.database import connect
 from signoff.store.nudges import Nudge
 from signoff.wiring import Services, Setup, open_services
@@ -30,6 +30,7 @@ log = structlog.get_logger()
 NODE_THREADS = 512
 SLACK_PATIENCE = 5
 CHORE_SECONDS = 1
+DRAW_SLOTS = 8
 
 
 async def work(setup: Setup, stop: asyncio.Event) -> None:
@@ -74,9 +75,9 @@ def _duties(services: Services, runner: Runner, delivery: Delivery | None) -> li
     ]
     if delivery:
         duties += [
-            Duty("draw", messages.due, delivery.draw, slots=8, batch=8, nudge=Nudge.DRAW),
+            Duty("draw", delivery.lease_due, delivery.draw, slots=DRAW_SLOTS, nudge=Nudge.DRAW),
             # More than Slack would take, yet a long outage's backlog cannot crowd out other work.
-            Duty("redraw", messages.due_again, delivery.draw, slots=8, batch=50),
+            Duty("redraw", draws.due_again, delivery.draw, slots=DRAW_SLOTS, batch=50),
         ]
     if services.refunds:
         # Few, to spare the provider's rate limit.

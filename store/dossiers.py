@@ -60,9 +60,9 @@ async def with_run_of(
 
 async def after(
     conn: Connection, queries: Sequence[str], run: str, params: Mapping[str, Any]
-) -> tuple[Rows, list[Dossier]]:
-    """The last query's rows, and then a run's dossiers. `run` is SQL over the same parameters."""
-    *_, rows, asked = await conn.send(*((query, params) for query in (*queries, _query(run))))
+) -> tuple[list[Rows], list[Dossier]]:
+    """Each query's rows, and then a run's dossiers. `run` is SQL over the same parameters."""
+    *rows, asked = await conn.send(*((query, params) for query in (*queries, _query(run))))
     return rows, [_dossier(iter(row)) for row in asked]
 
 
@@ -75,7 +75,7 @@ async def _with_run(
     conn: Connection, run: str, id: str, lock: bool
 ) -> tuple[Run, list[Dossier]] | None:
     query = f"SELECT {columns(Run)} FROM runs WHERE id = {run}" + " FOR NO KEY UPDATE" * lock
-    rows, asked = await after(conn, [query], run, {"id": id})
+    (rows,), asked = await after(conn, [query], run, {"id": id})
     return (Run(*rows[0]), asked) if rows else None
 
 

@@ -76,7 +76,7 @@ async def get(conn: Connection, run_id: str) -> Refund:
 
 async def with_requests(conn: Connection, run_id: str) -> tuple[Refund, list[Dossier]]:
     query = f"SELECT {columns(Refund)} FROM refunds WHERE run_id = %(id)s"
-    (row,), asked = await dossiers.after(conn, [query], "%(id)s", {"id": run_id})
+    [(row,)], asked = await dossiers.after(conn, [query], "%(id)s", {"id": run_id})
     return Refund(*row), asked
 
 

@@ -1,12 +1,13 @@
 """A turn is one process's hold on a run: a lock on its thread, and a number that fences writes."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from psycopg.types.json import Json
 
 from signoff.store import dossiers
 from signoff.store.dossiers import Dossier
+from signoff.store.pipeline import Rows
 from signoff.store.records import Run
 from signoff.store.rows import Connection, columns
 from signoff.store.runs import THREAD_LOCKS
@@ -29,20 +30,27 @@ _BEGIN = f"""
 _UNLOCK = "SELECT pg_advisory_unlock_all()"
 
 
+@dataclass(frozen=True)
+class Begun:
+    run: Run  # as it stood, but a first turn has pinned its version
+    asked: list[Dossier]
+    also_read: Rows
+
+
 async def begin(
-    conn: Connection, id: str, versions: Mapping[str, str | None]
-) -> tuple[Run, list[Dossier]] | None:
+    conn: Connection, id: str, versions: Mapping[str, str | None], also_read: str
+) -> Begun | None:
     """Lock the thread for this connection, and fence out whoever advanced the run before.
 
-    It gives the run as it stood, but a first turn pins it to its workflow's entry in `versions`.
+    `versions` is by workflow. `also_read` is a query over the run's `%(id)s`, for the same trip.
     None means that it is not due, or that another connection has the thread.
     """
     params = {"id": id, "versions": Json(versions)}
-    rows, asked = await dossiers.after(conn, [_BEGIN], "%(id)s", params)
+    (rows, more), asked = await dossiers.after(conn, [_BEGIN, also_read], "%(id)s", params)
     if not rows:
         return None
     version, *before = rows[0]
-    return replace(Run(*before), version=version), asked
+    return Begun(replace(Run(*before), version=version), asked, more)
 
 
 async def lock_run(conn: Connection, id: str, turn: int) -> None:

@@ -28,7 +28,7 @@ class Duty:
     find_due: Callable[[Connection, Search], Awaitable[list[str]]]
     look_at: Callable[[str], Awaitable[object]]
     slots: int
-    batch: int
+    batch: int | None = None  # None finds only what the free slots can start on at once
     nudge: Nudge | None = None
     nudged: asyncio.Event = field(default_factory=asyncio.Event, init=False)
     _taken: set[str] = field(default_factory=set, init=False)
@@ -38,14 +38,16 @@ class Duty:
         free, looks = asyncio.Semaphore(self.slots), set[asyncio.Task[None]]()
         try:
             while not is_ending():
+                while not (limit := self.batch or self.slots - len(looks)):
+                    await asyncio.wait(looks, return_when=asyncio.FIRST_COMPLETED)
                 self.nudged.clear()
-                for id in (ids := await self._find(db)):
+                for id in (ids := await self._find(db, limit)):
                     await free.acquire()
                     self._taken.add(id)
                     looks.add(look := asyncio.create_task(self._look(id)))
                     look.add_done_callback(looks.discard)
                     look.add_done_callback(lambda _: free.release())
-                if not (self.nudge and len(ids) == self.batch):
+                if not (self.nudge and len(ids) == limit):
                     with suppress(TimeoutError):
                         async with asyncio.timeout(POLL_SECONDS):
                             await self.nudged.wait()
@@ -53,10 +55,10 @@ class Duty:
             if looks:
                 await asyncio.wait(looks)
 
-    async def _find(self, db: Database) -> list[str]:
+    async def _find(self, db: Database, limit: int) -> list[str]:
         try:
             async with db.connection() as conn:
-                return await self.find_due(conn, Search(now(), self.batch, list(self._taken)))
+                return await self.find_due(conn, Search(now(), limit, list(self._taken)))
         except Exception as fault:
             log.warning("search_failed", duty=self.name, fault=describe(fault))
             return []

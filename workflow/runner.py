@@ -21,7 +21,7 @@ from signoff.workflow.interrupts import Position
 from signoff.workflow.membership import LivePolicy
 from signoff.workflow.memory import Memory
 from signoff.workflow.redaction import describe
-from signoff.workflow.saver import RunSaver
+from signoff.workflow.saver import LATEST_CHECKPOINT, RunSaver
 from signoff.workflow.settling import Settlement, end_holds
 from signoff.workflow.turn import Stranded, Turn, Unanswerable
 from signoff.workflow.views import RunView
@@ -65,9 +65,9 @@ class Runner:
                     await _unlock(conn)
 
     async def _take_turn(self, conn: Connection, run_id: str) -> Ending:
-        if (begun := await turns.begin(conn, run_id, self._versions)) is None:
+        if (begun := await turns.begin(conn, run_id, self._versions, LATEST_CHECKPOINT)) is None:
             return "not begun"
-        view = await end_holds(conn, RunView.of(*begun))
+        view = await end_holds(conn, RunView.of(begun.run, begun.asked))
         run = view.run
         active = ActiveRun(self._db, run_id, run.turn + 1, set(view.acted_on), self._policy)
         settlement = Settlement(conn, replace(run, turn=active.turn), active)
@@ -77,8 +77,9 @@ class Runner:
             ids |= {"request": decision.request_id, "decision": decision.id}
         try:
             workflow = self._workflow(run)
+            saver = RunSaver(conn, active, workflow.configurable, begun.also_read)
             with tracing.span("advance", decision.trace if decision else None, **ids):
-                position = await self._play(conn, workflow, view, active)
+                position = await self._play(saver, workflow, view, active)
                 woken = await settlement.paused(position, workflow, await self._policy.current())
             log.info("run_paused" if position.nodes else "run_finished", **ids)
             return "woken" if woken else "at rest"
@@ -104,10 +105,9 @@ class Runner:
         return "stopped"
 
     async def _play(
-        self, conn: Connection, workflow: Workflow, view: RunView, active: ActiveRun
+        self, saver: RunSaver, workflow: Workflow, view: RunView, active: ActiveRun
     ) -> Position:
         config = config_for(view.run, workflow)
-        saver = RunSaver(conn, active, workflow.configurable)
         ours = {"checkpointer": saver, "store": self._memory}
         seconds = workflow.timeout.total_seconds() if workflow.timeout else None
         try:

@@ -12,7 +12,7 @@ from langgraph.checkpoint.postgres.aio import AsyncPostgresSaver
 from psycopg.rows import DictRow
 
 from signoff.store import events
-from signoff.store.pipeline import Statement
+from signoff.store.pipeline import Rows, Statement
 from signoff.store.rows import Connection
 from signoff.workflow.active import ActiveRun, TakenOver
 from signoff.workflow.clock import now
@@ -24,11 +24,31 @@ LINGER_SECONDS = 0.02
 NO_CHECKPOINT_FOLLOWS = {"__interrupt__", "__error__", "__return__"}  # the last ends a @task
 PLAIN = {str, int, bool, type(None)}
 
+_COLUMNS = (
+    "thread_id",
+    "checkpoint_ns",
+    "checkpoint_id",
+    "parent_checkpoint_id",
+    "checkpoint",
+    "metadata",
+    "channel_values",
+    "pending_writes",
+)
+LATEST_CHECKPOINT = f"""
+    SELECT {", ".join(_COLUMNS)} FROM (
+        {AsyncPostgresSaver.SELECT_SQL}
+        WHERE thread_id = (SELECT thread FROM runs WHERE id = %(id)s) AND checkpoint_ns = ''
+        ORDER BY checkpoint_id DESC LIMIT 1) AS latest
+"""
+
 
 class RunSaver(AsyncPostgresSaver):
     """Writes on the connection that holds the thread's lock: to lose one is to lose the other."""
 
-    def __init__(self, conn: Connection, active: ActiveRun, configured: Collection[str]) -> None:
+    def __init__(
+        self, conn: Connection, active: ActiveRun, configured: Collection[str], latest: Rows
+    ) -> None:
+        """`latest` is what LATEST_CHECKPOINT gave, once the thread was locked."""
         super().__init__(conn)
         self._conn = conn
         self._active = active
@@ -41,8 +61,7 @@ class RunSaver(AsyncPostgresSaver):
         self._has_written = False
         self._built_on: set[str] = set()  # the checkpoints that this turn has added writes to
         self._just_saved: CheckpointTuple | None = None
-        self._last_row: DictRow | None = None
-        self._first_row: DictRow | None = None
+        self._first_row: DictRow = dict(zip(_COLUMNS, latest[0], strict=True)) if latest else {}
 
     async def close(self) -> None:
         """Hand the connection back. After a timeout, LangGraph leaves saves running behind it."""
@@ -52,19 +71,16 @@ class RunSaver(AsyncPostgresSaver):
         await self._send()
 
     async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
-        """A turn looks at where its thread stands, and then resumes it. One read serves both."""
+        """Where the thread stands is known as a turn begins, and often as it ends."""
         if self._writes:
             await self._whole(self._send())
         wanted = config["configurable"]
-        if wanted.get("checkpoint_ns") or wanted.get("checkpoint_id"):
-            return await super().aget_tuple(config)
-        if self._has_written:
-            return self._last_of(wanted["thread_id"]) or await super().aget_tuple(config)
-        if self._first_row and self._first_row["thread_id"] == wanted["thread_id"]:
-            return self._recorder.read(self._first_row)
-        if saved := await super().aget_tuple(config):
-            self._first_row = self._last_row
-        return saved
+        if not (wanted.get("checkpoint_ns") or wanted.get("checkpoint_id")):
+            if self._has_written and (saved := self._last_of(wanted["thread_id"])):
+                return saved
+            if not self._has_written and self._first_row.get("thread_id") == wanted["thread_id"]:
+                return self._recorder.read(self._first_row)
+        return await super().aget_tuple(config)
 
     def _last_of(self, thread: str) -> CheckpointTuple | None:
         """A graph that ran to its end stands at what was just saved, so that is not read back."""
@@ -75,7 +91,6 @@ class RunSaver(AsyncPostgresSaver):
         return saved if (place["thread_id"], place["checkpoint_ns"]) == (thread, "") else None
 
     async def _load_checkpoint_tuple(self, value: DictRow) -> CheckpointTuple:
-        self._last_row = value
         return self._recorder.read(value)  # the same, without the cost of a thread
 
     async def aput_writes(

@@ -2,7 +2,7 @@
 
 import structlog
 
-from signoff.store import messages, workers
+from signoff.store import draws, workers
 from signoff.store.database import Database
 from signoff.workflow.clock import now
 
@@ -17,4 +17,4 @@ async def sweep(db: Database) -> None:
             log.warning("worker_silent", worker=name)
         for name in await workers.cut_off_stalled(conn):
             log.warning("connection_stalled", process=name)
-        await messages.end_dead_leases(conn, now())
+        await draws.end_dead_leases(conn, now())

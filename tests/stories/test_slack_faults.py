@@ -1,5 +1,8 @@
+from functools import partial
+
 import pytest
 
+from signoff.worker import DRAW_SLOTS
 from tests.cast import PRIYA, REFUNDS, SAM
 from tests.waiting import eventually
 
@@ -106,6 +109,21 @@ async def test_an_outage_delays_cards_and_nothing_else(shop, slack):
     await card.until_it_says("Refunded $180.00")
 
 
+async def test_a_slow_slack_ties_up_no_more_messages_than_are_being_drawn(shop, slack):
+    asked = DRAW_SLOTS + 3
+    with slack.faults.hold("chat.postMessage", times=None):
+        for number in range(asked):
+            await shop.order(f"B-{number}", "50.00 USD")
+            await shop.type(f"B-{number} 10 broken")
+        await eventually(partial(shop.sql, "SELECT id FROM messages"), lambda r: len(r) == asked)
+        leased = partial(shop.sql, "SELECT id FROM messages WHERE leased_by IS NOT NULL")
+        assert len(await eventually(leased, lambda rows: len(rows) >= DRAW_SLOTS)) == DRAW_SLOTS
+
+    await shop.until_quiet()
+    posted = await shop.sql("SELECT DISTINCT ts FROM messages WHERE ts IS NOT NULL")
+    assert len(posted) == asked
+
+
 async def test_redraws_coalesce_and_never_go_backwards(shop, slack):
     card = await shop.ask()
     with slack.faults.hold("chat.update") as first_redraw:
@@ -171,7 +189,7 @@ async def test_an_error_for_an_operator_shows_with_its_fix_until_it_is_fixed(
     await eventually(lambda: shop.status("T1"), lambda run: not run["requests"][0]["card_error"])
 
 
-async def test_a_draw_that_had_to_wait_for_a_change_shows_that_change(shop):
+async def test_a_card_in_mid_change_holds_up_no_other_and_then_shows_the_change(shop):
     card = await shop.ask()
     await shop.stop_worker()
     await shop.sql("UPDATE messages SET due_at = now()")
@@ -180,8 +198,8 @@ async def test_a_draw_that_had_to_wait_for_a_change_shows_that_change(shop):
         UPDATE signoff.messages SET changes = changes + 1
     """
 
-    async with shop.locking(failing) as until_the_draw_waits:
+    async with shop.locking(failing):
         await shop.start_worker()
-        await until_the_draw_waits()
+        assert "$20.00" in (await shop.ask("A-1042 20 late")).shown
 
     await card.until_it_says("The disk is full.", within=5)

@@ -1,0 +1,64 @@
+"""What two processes cannot both have: a turn, an attempt, a draw."""
+
+from datetime import timedelta
+
+import pytest
+
+from signoff.store import draws, turns
+from signoff.store.database import connect
+from signoff.store.rows import Search, fetch_value
+from signoff.workflow import effects
+from signoff.workflow.active import TakenOver
+from signoff.workflow.clock import now
+from tests.cast import PRIYA
+
+
+@pytest.fixture
+async def approved(shop):
+    """Two connections to a database in which T1 is approved, and no worker has seen that."""
+    card = await shop.ask()
+    await shop.until_quiet()
+    await shop.stop_worker()
+    await card.click("approve", as_user=PRIYA)
+    async with await connect(shop.database_url) as first, await connect(shop.database_url) as other:
+        yield first, other
+
+
+async def test_a_turn_begins_only_for_whoever_has_the_thread(shop, approved):
+    first, other = approved
+    begun = await turns.begin(first, "T1", {}, "SELECT %(id)s::text")
+    assert (begun.run.turn, begun.run.unsettled, begun.also_read) == (1, False, [("T1",)])
+
+    async with shop.locking("SELECT FROM signoff.runs FOR UPDATE"):
+        assert await turns.begin(other, "T1", {}, "SELECT") is None
+    assert await shop.sql("SELECT turn, unsettled FROM runs") == [{"turn": 2, "unsettled": True}]
+
+    await turns.unlock_threads(first)
+    assert (await turns.begin(other, "T1", {}, "SELECT")).run.unsettled
+
+
+async def test_the_second_claim_on_an_attempt_is_refused_and_leaves_no_trace(shop, approved):
+    (decision,) = await shop.sql("SELECT id FROM decisions")
+
+    async def claim(conn):
+        with effects.claiming():
+            async with conn.atomic():
+                await effects.claim(conn, "T1", decision["id"], "refund", [])
+
+    await claim(approved[0])
+    with pytest.raises(TakenOver):
+        await claim(approved[1])
+    assert len(await shop.audit("effect_attempted")) == 1
+
+
+async def test_a_message_has_one_lease_and_its_release_leaves_other_commits_durable(approved):
+    first, other = approved
+    await first.execute("SET synchronous_commit = on")
+    later = now() + draws.UNTIL_IT_RESTS
+    search, until = Search(later, 8, []), later + timedelta(minutes=1)
+
+    (lease,) = await draws.lease_due(first, search, "first", until)
+    assert await draws.lease_due(other, search, "other", until) == []
+
+    assert not await draws.release(first, lease.message, until=until, now=later, due_at=None)
+    assert await fetch_value(first, "SHOW synchronous_commit", {}) == "on"

@@ -57,7 +57,7 @@ class Pipeline:
         name = self._names.get(query) or self._prepare(query, numbered, values)
         formats = [PyFormat.BINARY if type(value) is bytes else PyFormat.TEXT for value in values]
         dumped = self._adapter.dump_sequence(values, formats)
-        # Rows come back in binary. As text, a large checkpoint takes six times as long to read.
+        # Its rows come back in binary, which costs both sides less than text.
         arguments = (name, dumped, self._adapter.formats, Format.BINARY)
         self._steps.append(_Step(partial(self._pgconn.send_query_prepared, *arguments)))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 from psycopg.types.json import Json
 
@@ -38,15 +39,19 @@ class Begun:
 
 
 async def begin(
-    conn: Connection, id: str, versions: Mapping[str, str | None], also_read: str
+    conn: Connection,
+    id: str,
+    versions: Mapping[str, str | None],
+    also_read: tuple[str, Mapping[str, Any]],
 ) -> Begun | None:
     """Lock the thread for this connection, and fence out whoever advanced the run before.
 
-    `versions` is by workflow. `also_read` is a query over the run's `%(id)s`, for the same trip.
-    None means that it is not due, or that another connection has the thread.
+    `versions` is by workflow. `also_read` shares the round trip, and may use the run's `%(id)s`.
+    None means that it is not due, or that another connection has the thread. Unlock either way.
     """
-    params = {"id": id, "versions": Json(versions)}
-    (rows, more), asked = await dossiers.after(conn, [_BEGIN, also_read], "%(id)s", params)
+    query, its_params = also_read
+    params = {**its_params, "id": id, "versions": Json(versions)}
+    (rows, more), asked = await dossiers.after(conn, [_BEGIN, query], "%(id)s", params)
     if not rows:
         return None
     version, *before = rows[0]

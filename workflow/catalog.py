@@ -40,6 +40,8 @@ class Workflow:
     result: str | None = None
     # It acts only through the ledger of effects, so until there is an attempt, it has not acted.
     acts_by_ledger: bool = False
+    # Its checkpoint is always quick to read, so that is done under the lock that begins a turn.
+    has_small_state: bool = False
     # For a workflow with records of its own. Each runs in the transaction that causes it.
     on_cancel: Callable[[Connection, Run], Awaitable[None]] | None = None
     on_edit: Callable[[Connection, RequestView], Awaitable[None]] | None = None

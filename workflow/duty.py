@@ -18,6 +18,7 @@ log = structlog.get_logger()
 POLL_SECONDS = 0.5
 # A row whose look went wrong is still due, and would otherwise be taken again at once.
 REST_SECONDS = 1
+LAST_SEARCH_SECONDS = 1
 
 
 @dataclass
@@ -36,24 +37,34 @@ class Duty:
     async def serve(self, db: Database) -> None:
         """Until it is cancelled, and then until the looks under way have ended."""
         free, looks = asyncio.Semaphore(self.slots), set[asyncio.Task[None]]()
+        find = self._find if self.batch else self._find_even_if_cancelled
         try:
             while not is_ending():
                 while not (limit := self.batch or self.slots - len(looks)):
                     await asyncio.wait(looks, return_when=asyncio.FIRST_COMPLETED)
                 self.nudged.clear()
-                for id in (ids := await self._find(db, limit)):
+                for id in (ids := await find(db, limit)):
                     await free.acquire()
                     self._taken.add(id)
                     looks.add(look := asyncio.create_task(self._look(id)))
                     look.add_done_callback(looks.discard)
                     look.add_done_callback(lambda _: free.release())
-                if not (self.nudge and len(ids) == limit):
+                if not (is_ending() or (self.nudge and len(ids) == limit)):
                     with suppress(TimeoutError):
                         async with asyncio.timeout(POLL_SECONDS):
                             await self.nudged.wait()
         finally:
             if looks:
                 await asyncio.wait(looks)
+
+    async def _find_even_if_cancelled(self, db: Database, limit: int) -> list[str]:
+        """Such a search may have leased what it found, which must then be looked at."""
+        finding = asyncio.create_task(self._find(db, limit))
+        with suppress(asyncio.CancelledError):
+            return await asyncio.shield(finding)
+        with suppress(TimeoutError):
+            return await asyncio.wait_for(finding, LAST_SEARCH_SECONDS)
+        return []
 
     async def _find(self, db: Database, limit: int) -> list[str]:
         try:

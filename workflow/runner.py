@@ -43,6 +43,8 @@ class Runner:
         self._policy = policy
         self._catalog = catalog
         self._versions = {name: workflow.version for name, workflow in catalog.items()}
+        small = [name for name, workflow in catalog.items() if workflow.has_small_state]
+        self._first_read = LATEST_CHECKPOINT, {"of": small}
         self._control = RunControl()
         self._memory = Memory(db)
 
@@ -51,7 +53,7 @@ class Runner:
         self._control.request_drain()
 
     async def advance(self, run_id: str) -> bool:
-        """False means that another process has the thread."""
+        """False means that it is still due, as when another process has the thread."""
         async with self._run_db.connection() as conn:
             ending = None
             try:
@@ -65,7 +67,7 @@ class Runner:
                     await _unlock(conn)
 
     async def _take_turn(self, conn: Connection, run_id: str) -> Ending:
-        if (begun := await turns.begin(conn, run_id, self._versions, LATEST_CHECKPOINT)) is None:
+        if (begun := await turns.begin(conn, run_id, self._versions, self._first_read)) is None:
             return "not begun"
         view = await end_holds(conn, RunView.of(begun.run, begun.asked))
         run = view.run

@@ -7,7 +7,11 @@ from dataclasses import replace
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
-from langgraph.checkpoint.base import ChannelVersions, CheckpointTuple
+from langgraph.checkpoint.base import (
+    ChannelVersions,
+    CheckpointTuple,
+    get_serializable_checkpoint_metadata,
+)
 from langgraph.checkpoint.postgres.aio import AsyncPostgresSaver
 from psycopg.rows import DictRow
 
@@ -37,7 +41,8 @@ _COLUMNS = (
 LATEST_CHECKPOINT = f"""
     SELECT {", ".join(_COLUMNS)} FROM (
         {AsyncPostgresSaver.SELECT_SQL}
-        WHERE thread_id = (SELECT thread FROM runs WHERE id = %(id)s) AND checkpoint_ns = ''
+        WHERE thread_id = (SELECT thread FROM runs WHERE id = %(id)s AND workflow = ANY(%(of)s))
+          AND checkpoint_ns = ''
         ORDER BY checkpoint_id DESC LIMIT 1) AS latest
 """
 
@@ -48,7 +53,7 @@ class RunSaver(AsyncPostgresSaver):
     def __init__(
         self, conn: Connection, active: ActiveRun, configured: Collection[str], latest: Rows
     ) -> None:
-        """`latest` is what LATEST_CHECKPOINT gave, once the thread was locked."""
+        """`latest` is what LATEST_CHECKPOINT gave as the turn began, if it gave anything."""
         super().__init__(conn)
         self._conn = conn
         self._active = active
@@ -61,6 +66,7 @@ class RunSaver(AsyncPostgresSaver):
         self._has_written = False
         self._built_on: set[str] = set()  # the checkpoints that this turn has added writes to
         self._just_saved: CheckpointTuple | None = None
+        self._last_row: DictRow = {}
         self._first_row: DictRow = dict(zip(_COLUMNS, latest[0], strict=True)) if latest else {}
 
     async def close(self) -> None:
@@ -71,16 +77,19 @@ class RunSaver(AsyncPostgresSaver):
         await self._send()
 
     async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
-        """Where the thread stands is known as a turn begins, and often as it ends."""
+        """A turn looks at where its thread stands, and then resumes it. One read serves both."""
         if self._writes:
             await self._whole(self._send())
         wanted = config["configurable"]
-        if not (wanted.get("checkpoint_ns") or wanted.get("checkpoint_id")):
-            if self._has_written and (saved := self._last_of(wanted["thread_id"])):
-                return saved
-            if not self._has_written and self._first_row.get("thread_id") == wanted["thread_id"]:
-                return self._recorder.read(self._first_row)
-        return await super().aget_tuple(config)
+        if wanted.get("checkpoint_ns") or wanted.get("checkpoint_id"):
+            return await super().aget_tuple(config)
+        if self._has_written:
+            return self._last_of(wanted["thread_id"]) or await super().aget_tuple(config)
+        if self._first_row.get("thread_id") == wanted["thread_id"]:
+            return self._recorder.read(self._first_row)
+        if saved := await super().aget_tuple(config):
+            self._first_row = self._last_row
+        return saved
 
     def _last_of(self, thread: str) -> CheckpointTuple | None:
         """A graph that ran to its end stands at what was just saved, so that is not read back."""
@@ -91,6 +100,7 @@ class RunSaver(AsyncPostgresSaver):
         return saved if (place["thread_id"], place["checkpoint_ns"]) == (thread, "") else None
 
     async def _load_checkpoint_tuple(self, value: DictRow) -> CheckpointTuple:
+        self._last_row = value
         return self._recorder.read(value)  # the same, without the cost of a thread
 
     async def aput_writes(
@@ -133,7 +143,8 @@ class RunSaver(AsyncPostgresSaver):
         await self._whole(self._send(self._recorder.take()))
         # Other values may come back from storage changed, and a run shows them as they are stored.
         is_plain = all(type(value) in PLAIN for value in checkpoint["channel_values"].values())
-        self._just_saved = CheckpointTuple(saved, checkpoint, metadata) if is_plain else None
+        as_stored = get_serializable_checkpoint_metadata(config, metadata)
+        self._just_saved = CheckpointTuple(saved, checkpoint, as_stored) if is_plain else None
         return saved
 
     async def _whole(self, save: Coroutine[Any, Any, None]) -> None:

@@ -1,5 +1,6 @@
 """What two processes cannot both have: a turn, an attempt, a draw."""
 
+import asyncio
 from datetime import timedelta
 
 import pytest
@@ -10,6 +11,7 @@ from signoff.store.rows import Search, fetch_value
 from signoff.workflow import effects
 from signoff.workflow.active import TakenOver
 from signoff.workflow.clock import now
+from signoff.workflow.duty import Duty
 from tests.cast import PRIYA
 
 
@@ -26,15 +28,15 @@ async def approved(shop):
 
 async def test_a_turn_begins_only_for_whoever_has_the_thread(shop, approved):
     first, other = approved
-    begun = await turns.begin(first, "T1", {}, "SELECT %(id)s::text")
+    begun = await turns.begin(first, "T1", {}, ("SELECT %(id)s::text", {}))
     assert (begun.run.turn, begun.run.unsettled, begun.also_read) == (1, False, [("T1",)])
 
     async with shop.locking("SELECT FROM signoff.runs FOR UPDATE"):
-        assert await turns.begin(other, "T1", {}, "SELECT") is None
+        assert await turns.begin(other, "T1", {}, ("SELECT", {})) is None
     assert await shop.sql("SELECT turn, unsettled FROM runs") == [{"turn": 2, "unsettled": True}]
 
     await turns.unlock_threads(first)
-    assert (await turns.begin(other, "T1", {}, "SELECT")).run.unsettled
+    assert (await turns.begin(other, "T1", {}, ("SELECT", {}))).run.unsettled
 
 
 async def test_the_second_claim_on_an_attempt_is_refused_and_leaves_no_trace(shop, approved):
@@ -62,3 +64,20 @@ async def test_a_message_has_one_lease_and_its_release_leaves_other_commits_dura
 
     assert not await draws.release(first, lease.message, until=until, now=later, due_at=None)
     assert await fetch_value(first, "SHOW synchronous_commit", {}) == "on"
+
+
+async def test_what_a_search_has_leased_is_drawn_though_the_worker_is_told_to_stop(shop):
+    leased, go_on, drawn = asyncio.Event(), asyncio.Event(), asyncio.Queue()
+
+    async def lease(conn, search):
+        leased.set()
+        await go_on.wait()
+        return ["msg_1"]
+
+    serving = asyncio.create_task(Duty("draw", lease, drawn.put, slots=1).serve(shop.db))
+    await leased.wait()
+    serving.cancel()
+    go_on.set()
+    await asyncio.wait([serving])
+
+    assert drawn.get_nowait() == "msg_1"

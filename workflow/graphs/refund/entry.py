@@ -14,6 +14,7 @@ def refund_workflow(gateway: Gateway) -> Workflow:
         GraphOpener(f"{__package__}.graph:graph"),
         context=gateway,
         acts_by_ledger=True,
+        has_small_state=True,
         on_cancel=cancel,
         on_edit=edit,
         on_answer=on_answer,

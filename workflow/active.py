@@ -15,6 +15,7 @@ from signoff.store.database import Database
 from signoff.store.rows import Connection
 from signoff.workflow import progress
 from signoff.workflow.membership import LivePolicy
+from signoff.workflow.serializer import RunSerializer
 from signoff.workflow.views import view_request
 
 Result = TypeVar("Result")
@@ -38,6 +39,7 @@ class ActiveRun:
         self.turn = turn
         self.acted_on = acted_on
         self.policy = policy
+        self.serializer = RunSerializer()
         self.effect_locks: dict[tuple[str, str], asyncio.Lock] = defaultdict(asyncio.Lock)
         self.effects_done: dict[tuple[str, str], str] = {}
         self._loop, self._loop_thread = asyncio.get_running_loop(), threading.get_ident()

@@ -9,6 +9,7 @@ from langgraph.checkpoint.postgres.aio import AsyncPostgresSaver
 from signoff.store.database import Database
 from signoff.store.records import Run
 from signoff.workflow.catalog import Workflow
+from signoff.workflow.serializer import RunSerializer
 from signoff.workflow.values import as_json
 
 
@@ -32,7 +33,9 @@ async def history(db: Database, workflow: Workflow, run: Run) -> list[Checkpoint
     """Oldest first."""
     config = config_for(run, workflow)
     async with workflow.open(config) as opened, db.connection() as conn:
-        graph = opened.copy({"checkpointer": AsyncPostgresSaver(conn)})
+        serializer = RunSerializer()
+        serializer.allow_classes_of(opened)
+        graph = opened.copy({"checkpointer": AsyncPostgresSaver(conn, serde=serializer)})
         return [
             Checkpoint(
                 (state.metadata or {}).get("step", 0),

@@ -4,8 +4,6 @@ import base64
 from dataclasses import dataclass, replace
 from typing import Any
 
-from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
-
 from signoff.store import attempts, decisions, runs
 from signoff.store.records import Attempt, AttemptOutcome
 from signoff.store.rows import Connection
@@ -20,8 +18,6 @@ from signoff.workflow.redaction import describe
 from signoff.workflow.values import as_json
 from signoff.workflow.views import RequestView, view_request, view_run
 
-# The checkpoints' own, so that a replay gives back the types that a checkpoint would.
-_SERIALIZER = JsonPlusSerializer()
 _RESULT = {"type": "string", "title": "What it gave back, if the run needs that"}
 
 
@@ -73,7 +69,7 @@ class EffectCall:
 
     async def done(self, result: Any) -> None:
         self._run.effects_done[self._decision_id, self._name] = self._gist
-        await self._end("done", _stored(result))
+        await self._end("done", self._stored(result))
 
     async def failed(self, error: BaseException) -> None:
         await self._end("deferred" if isinstance(error, NotDone) else "unknown", describe(error))
@@ -83,7 +79,7 @@ class EffectCall:
         approval = await self._approval(conn)
         if done := _done(earlier):
             self._check_same_call()
-            return Replay(_restored(done.result))
+            return Replay(self._restored(done.result))
         if approval.run.thread != (await runs.get(conn, self._run.id)).thread:
             raise Refused(f"That decision was for {approval.run.id}, which did not do this.")
         if effects.in_doubt(earlier[-1:]) and not self._idempotent:
@@ -102,7 +98,7 @@ class EffectCall:
         self._run.acted_on.add(self._decision_id)
         if done := _done(twins):
             await effects.record(conn, self._run.id, self._attempt, "done", done.result)
-            return Replay(_restored(done.result))
+            return Replay(self._restored(done.result))
         return None
 
     def _check_same_call(self) -> None:
@@ -137,7 +133,7 @@ class EffectCall:
             await effects.record(conn, self._run.id, lost, "deferred", "A person found it undone.")
             return None
         result = asked.decision.response.get("result")
-        await effects.record(conn, self._run.id, lost, "done", _stored(result))
+        await effects.record(conn, self._run.id, lost, "done", self._stored(result))
         return Replay(result)
 
     def _question(self, lost: Attempt, approved: Question) -> Question:
@@ -161,22 +157,20 @@ class EffectCall:
         finally:
             self._release()
 
+    def _stored(self, result: Any) -> dict[str, str]:
+        try:
+            kind, data = self._run.serializer.dumps_typed(result)
+        except (TypeError, ValueError):
+            # The call has happened, and that must be recorded whatever it returned.
+            kind, data = self._run.serializer.dumps_typed(as_json(result))
+        return {"type": kind, "data": base64.b64encode(data).decode()}
+
+    def _restored(self, stored: dict[str, str]) -> Any:
+        return self._run.serializer.loads_typed((stored["type"], base64.b64decode(stored["data"])))
+
     def _release(self) -> None:
         self._run.effect_locks[self._decision_id, self._name].release()
 
 
 def _done(among: list[Attempt]) -> Attempt | None:
     return next((attempt for attempt in among if attempt.outcome == "done"), None)
-
-
-def _stored(result: Any) -> dict[str, str]:
-    try:
-        kind, data = _SERIALIZER.dumps_typed(result)
-    except (TypeError, ValueError):
-        # The call has happened, and that must be recorded whatever it returned.
-        kind, data = _SERIALIZER.dumps_typed(as_json(result))
-    return {"type": kind, "data": base64.b64encode(data).decode()}
-
-
-def _restored(stored: dict[str, str]) -> Any:
-    return _SERIALIZER.loads_typed((stored["type"], base64.b64decode(stored["data"])))

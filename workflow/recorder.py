@@ -6,6 +6,7 @@ from typing import Any
 
 from langgraph.checkpoint.base import CheckpointTuple, copy_checkpoint
 from langgraph.checkpoint.postgres import PostgresSaver
+from langgraph.checkpoint.serde.base import SerializerProtocol
 from psycopg.rows import DictRow
 
 from signoff.store.pipeline import Params, Statement
@@ -14,8 +15,8 @@ from signoff.store.pipeline import Params, Statement
 class Recorder(PostgresSaver):
     """For `put` and `put_writes`, which read nothing back. It is its own cursor."""
 
-    def __init__(self) -> None:
-        super().__init__(None)  # type: ignore[arg-type]
+    def __init__(self, serializer: SerializerProtocol) -> None:
+        super().__init__(None, serde=serializer)  # type: ignore[arg-type]
         self._recorded: list[Statement] = []
 
     def take(self) -> list[Statement]:

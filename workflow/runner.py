@@ -114,6 +114,7 @@ class Runner:
         seconds = workflow.timeout.total_seconds() if workflow.timeout else None
         try:
             async with asyncio.timeout(seconds) as limit, workflow.open(config) as graph:
+                active.serializer.allow_classes_of(graph)
                 turn = Turn(graph.copy(ours), config, workflow, view, active, self._control)
                 return await turn.play()
         except TimeoutError:

@@ -54,11 +54,11 @@ class RunSaver(AsyncPostgresSaver):
         self, conn: Connection, active: ActiveRun, configured: Collection[str], latest: Rows
     ) -> None:
         """`latest` is what LATEST_CHECKPOINT gave as the turn began, if it gave anything."""
-        super().__init__(conn)
+        super().__init__(conn, serde=active.serializer)
         self._conn = conn
         self._active = active
         self._configured = configured
-        self._recorder = Recorder()
+        self._recorder = Recorder(active.serializer)
         self._writes: list[Statement] = []
         self._sent = asyncio.Event()
         self._saves: set[asyncio.Task[None]] = set()

@@ -6,6 +6,7 @@ import pytest
 
 from signoff.workflow.errors import ConfigError, Conflict
 from tests.cast import CONFIG, NOOR, PRIYA, REFUNDS, SAM, hosting
+from tests.conftest import ROOT
 from tests.waiting import eventually
 
 YES_NO = "approve_with = true\nreject_with = false"
@@ -285,3 +286,20 @@ async def test_a_context_that_cannot_work_stops_whatever_would_run_it_and_names_
             await services.catalog["job"].check(to_run=True)
     refused = await shop.cli("start", "job", "--input", "{}", "--here", status=2)
     assert "workflows.job.context" in refused
+
+
+@pytest.mark.parametrize("graph", ["builder", "configured", "nested"])
+async def test_strict_msgpack_rebuilds_the_declared_classes_and_no_others(shop, graph):
+    shop.config_path.write_text(hosting("job", f"{ROOT}/tests/graphs/typed.py:{graph}"))
+    (shop.folder / "fail after").touch()
+    await shop.start_web()
+    await shop.spawn("worker", LANGGRAPH_STRICT_MSGPACK="true")  # which is read at import
+    await shop.begin("job", "J1", {"folder": str(shop.folder)})
+    await (await shop.next_card()).click("approve", as_user=PRIYA)
+    await shop.until("J1", "failed")
+
+    (shop.folder / "fail after").unlink()
+    await shop.retry("J1")  # so that `once` gives its stored result
+
+    values = (await shop.until("J1", "finished"))["graph_values"]
+    assert values["types"] == ["Order", "Receipt", "dict"]

@@ -288,7 +288,7 @@ async def test_a_context_that_cannot_work_stops_whatever_would_run_it_and_names_
     assert "workflows.job.context" in refused
 
 
-@pytest.mark.parametrize("graph", ["builder", "configured", "nested"])
+@pytest.mark.parametrize("graph", ["builder", "configured", "nested", "hidden", "sent"])
 async def test_strict_msgpack_rebuilds_the_declared_classes_and_no_others(shop, graph):
     shop.config_path.write_text(hosting("job", f"{ROOT}/tests/graphs/typed.py:{graph}"))
     (shop.folder / "fail after").touch()

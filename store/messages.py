@@ -4,11 +4,7 @@ from datetime import datetime
 
 from signoff.store import nudges
 from signoff.store.records import Message, MessageKind
-from signoff.store.rows import (
-    Connection,
-    fetch_value,
-    fetch_values,
-)
+from signoff.store.rows import Connection, fetch_value, fetch_values
 
 
 async def add(conn: Connection, message: Message, now: datetime) -> None:

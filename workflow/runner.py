@@ -22,7 +22,7 @@ from signoff.workflow.membership import LivePolicy
 from signoff.workflow.memory import Memory
 from signoff.workflow.redaction import describe
 from signoff.workflow.saver import LATEST_CHECKPOINT, RunSaver
-from signoff.workflow.settling import Settlement, end_holds
+from signoff.workflow.settling import Settlement
 from signoff.workflow.turn import Stranded, Turn, Unanswerable
 from signoff.workflow.views import RunView
 
@@ -69,10 +69,10 @@ class Runner:
     async def _take_turn(self, conn: Connection, run_id: str) -> Ending:
         if (begun := await turns.begin(conn, run_id, self._versions, self._first_read)) is None:
             return "not begun"
-        view = await end_holds(conn, RunView.of(begun.run, begun.asked))
-        run = view.run
+        run, view = begun.run, RunView.of(begun.run, begun.asked)
         active = ActiveRun(self._db, run_id, run.turn + 1, set(view.acted_on), self._policy)
         settlement = Settlement(conn, replace(run, turn=active.turn), active)
+        view = await settlement.end_holds(view)
         decision = next((each.undelivered for each in view.requests if each.undelivered), None)
         ids = {"run": run_id}
         if decision:

@@ -25,28 +25,26 @@ MAX_OPEN_REQUESTS = 100
 MAX_UNSEEN_IN_A_ROW = 100
 
 
-async def end_holds(conn: Connection, view: RunView) -> RunView:
-    """For a turn that has just begun. A Stop comes either before this, and wins, or too late."""
-    over = [each for each in view.requests if each.held_until and each.held_until <= now()]
-    if not over:
-        return view
-    run = view.run
-    async with conn.atomic():
-        if (await runs.lock(conn, run.id)).turn != run.turn + 1:
-            raise TakenOver
-        for request in over:
-            assert request.decision
-            await decisions.end_hold(conn, request.decision.id)
-            await audit.add(conn, "hold_ended", run.id, now(), request_id=request.request.id)
-            await messages.redraw(conn, request.request.id, now())
-        return replace(await view_run(conn, run.id), run=run)
-
-
 @dataclass(frozen=True)
 class Settlement:
     conn: Connection
     began: Run
     active: ActiveRun
+
+    async def end_holds(self, view: RunView) -> RunView:
+        """For a turn that has just begun. A Stop comes before this, and wins, or is too late."""
+        over = [each for each in view.requests if each.held_until and each.held_until <= now()]
+        if not over:
+            return view
+        conn, run = self.conn, view.run
+        async with conn.atomic():
+            await self._lock()
+            for request in over:
+                assert request.decision
+                await decisions.end_hold(conn, request.decision.id)
+                await audit.add(conn, "hold_ended", run.id, now(), request_id=request.request.id)
+                await messages.redraw(conn, request.request.id, now())
+            return replace(await view_run(conn, run.id), run=run)
 
     async def paused(self, position: Position, workflow: Workflow, policy: Policy) -> bool:
         """The graph has stopped by itself. True means that it has been woken again already."""
